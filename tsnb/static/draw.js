@@ -1,0 +1,123 @@
+// What every panel draws with. Text only ever enters the page as text nodes, so a name in the data stays a name.
+
+function filled(node, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") node.addEventListener(name, value);
+    else if (name === "style") node.style.cssText = value;
+    else if (value != null && value !== false) node.setAttribute(name, value);
+  }
+  fill(node, children);
+  return node;
+}
+
+/** Replace a node's children, leaving out those that are null or false. */
+export function fill(node, ...children) {
+  node.replaceChildren(...children.flat(Infinity).filter((child) => child != null && child !== false));
+}
+
+export function html(tag, attributes = {}, ...children) {
+  return filled(document.createElement(tag), attributes, children);
+}
+
+export function svg(tag, attributes = {}, ...children) {
+  return filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+export function clamp(value, low, high) {
+  return Math.min(Math.max(value, low), high);
+}
+
+/** A straight-line map from data to pixels, with its inverse. */
+export function scale([low, high], [from, to]) {
+  const slope = (to - from) / (high - low || 1);
+  const map = (value) => Math.round(10 * clamp(from + (value - low) * slope, -1e6, 1e6)) / 10;
+  return Object.assign(map, { invert: (pixel) => low + (pixel - from) / slope, slope });
+}
+
+export function extent(...lists) {
+  let [low, high] = [Infinity, -Infinity];
+  for (const list of lists) {
+    for (const value of list) {
+      if (value != null) [low, high] = [Math.min(low, value), Math.max(high, value)];
+    }
+  }
+  if (low > high) return [0, 1];
+  const room = low === high ? Math.abs(low) / 10 || 1 : 0;
+  return [low - room, high + room];
+}
+
+/** About `count` round numbers between two values. */
+export function roundTicks([low, high], count) {
+  const rough = (high - low) / count;
+  const power = 10 ** Math.floor(Math.log10(rough));
+  const step = power * [1, 2, 5, 10].find((multiple) => multiple * power >= rough * 0.75);
+  const first = Math.ceil(low / step);
+  return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, i) => (first + i) * step);
+}
+
+const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 5 });
+const PLAIN = new Intl.NumberFormat("en", { maximumSignificantDigits: 5 });
+
+export function number(value, compactFrom = 1e7) {
+  if (value == null) return "–";
+  const size = Math.abs(value);
+  if (size && (size < 1e-4 || size >= 1e15)) return value.toExponential(1);
+  return (size >= compactFrom ? COMPACT : PLAIN).format(value).replace("-", "−");
+}
+
+/** A path through points, broken where one is missing. A point by itself becomes a dot, through its round cap. */
+export function linePath(xs, ys, x, y) {
+  let [path, broken] = ["", true];
+  xs.forEach((position, i) => {
+    if (ys[i] != null) path += `${broken ? "M" : "L"}${x(position)},${y(ys[i])}${broken ? "h0" : ""}`;
+    broken = ys[i] == null;
+  });
+  return path;
+}
+
+/** The place in a sorted list whose value is nearest. */
+export function nearest(sorted, value) {
+  const after = sorted.findIndex((other) => other >= value);
+  if (after < 0) return sorted.length - 1;
+  return after > 0 && value - sorted[after - 1] < sorted[after] - value ? after - 1 : after;
+}
+
+/** The attributes that give an element its model's colour and dash. */
+export function inked(model, kind) {
+  return {
+    class: `${kind} tsnb-model${model.dashed ? " tsnb-dashed" : ""}`,
+    style: `--ink: var(--tsnb-model-${model.colour})`,
+    "data-model": model.name,
+  };
+}
+
+export function swatch(model) {
+  return html("i", inked(model, "tsnb-swatch"));
+}
+
+/** A box of values that follows the pointer and stays inside `frame`. */
+export function createTooltip(frame) {
+  const node = html("div", { class: "tsnb-tooltip", hidden: "" });
+  frame.append(node);
+  const row = ({ model, label, value, note }) => [
+    model ? swatch(model) : html("i"),
+    html("span", {}, model?.name ?? label),
+    html("b", {}, value),
+    html("small", {}, note),
+  ];
+  return {
+    show(event, title, rows) {
+      fill(node, html("strong", {}, title), rows.slice(0, 13).map(row));
+      node.hidden = false;
+      const box = frame.getBoundingClientRect();
+      const [left, top] = [event.clientX - box.left, event.clientY - box.top];
+      const fits = left - node.offsetWidth - 16 > 0;
+      const side = fits ? left - node.offsetWidth - 16 : left + 16;
+      node.style.left = `${clamp(side, 0, box.width - node.offsetWidth - 2)}px`;
+      node.style.top = `${clamp(top - node.offsetHeight / 2, 2, box.height - node.offsetHeight - 2)}px`;
+    },
+    hide() {
+      node.hidden = true;
+    },
+  };
+}
