@@ -5,7 +5,9 @@
 # %% auto #0
 __all__ = ['MAX_STEPS', 'find_grid']
 
-# %% ../nbs/api/03_frequency.ipynb #e7e4acb7
+# %% ../nbs/api/03_frequency.ipynb #e7c7c246
+import re
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -13,13 +15,14 @@ import pandas as pd
 from pandas import offsets
 from pandas.tseries.frequencies import to_offset
 
-from .grid import Grid, length_of, months_in, stamps_from
+from .grid import Grid, length_of, months_in, on_wall_clock, stamps_from
 from .messages import listing
 from .specs import Array
 
 MAX_STEPS = 50_000_000
 _DAY = pd.Timedelta(days=1)
 _REMEDY = "Mend or drop them, resample the data, state freq=, or pass freq='rows' to make each stamp one step."
+_ALIASES = {"M": "MS", "Q": "QS", "Y": "YS", "A": "YS", "AS": "YS", "H": "h", "T": "min", "S": "s", "d": "D", "w": "W"}
 
 # %% ../nbs/api/03_frequency.ipynb #9f788982
 def _common_step(ticks: Array, stamps: pd.Index) -> int:
@@ -30,10 +33,16 @@ def _common_step(ticks: Array, stamps: pd.Index) -> int:
     step, usual = np.gcd.reduce(sizes), sizes[counts.argmax()]
     if usual > step:
         phases = ticks % usual
-        stray = phases != pd.Series(phases).mode()[0]
-        if stray.sum() <= max(len(ticks) // 10, len(ticks) >= 8):
-            raise ValueError(f"The time stamps are evenly spaced but for {listing(stamps[stray], 3)}. {_REMEDY}")
+        _refuse_strays(phases != pd.Series(phases).mode()[0], stamps)
+    if sizes[0] > 3 * step and len(ticks) >= 8:
+        at = (gaps % usual != 0).argmax()
+        raise ValueError(f"The time stamps are unevenly spaced, as from {stamps[at]} to {stamps[at + 1]}. {_REMEDY}")
     return int(step)
+
+
+def _refuse_strays(stray: Array, stamps: pd.Index) -> None:
+    if 0 < stray.sum() <= max(len(stamps) // 10, len(stamps) >= 8):
+        raise ValueError(f"The time stamps are evenly spaced but for {listing(stamps[stray], 3)}. {_REMEDY}")
 
 # %% ../nbs/api/03_frequency.ipynb #a1cc1c9a
 def _month_numbers(stamps: pd.DatetimeIndex) -> Array:
@@ -53,16 +62,27 @@ def _month_offset(stamps: pd.DatetimeIndex, n: int) -> Any:
         offset = to_offset(f"{n // size}{business}{kind}{edge}{anchor}")
         if (days + 0 * offset == days).all():
             return offset
-    return pd.DateOffset(months=n, day=int(pd.Series(stamps.day).mode().max()))
+    day, weekday = stamps[0].day, stamps[0].weekday()
+    for offset in (
+        offsets.WeekOfMonth(n, week=min(day - 1, 27) // 7, weekday=weekday),
+        offsets.LastWeekOfMonth(n, weekday=weekday),
+    ):
+        if len(stamps) > 3 and all(map(offset.is_on_offset, days)):
+            return offset
+    usual = pd.Series(stamps.day[~stamps.is_month_end]).mode().max()  # a short month cuts the 30th to its last day
+    return pd.DateOffset(months=n, day=int(usual))
 
 
 def _looks_monthly(stamps: pd.DatetimeIndex) -> bool:
-    if len(stamps) < 2 or stamps[1] - stamps[0] < 24 * _DAY or (np.diff(_month_numbers(stamps)) == 0).any():
+    if len(stamps) < 2 or (stamps[-1].date() - stamps[0].date()).days < 20 * (len(stamps) - 1):
         return False
-    if stamps.day.nunique() == 1 or stamps.is_month_end.all():
-        return True
-    every_so_many_days = len(stamps) > 3 and np.gcd.reduce(np.diff(stamps.normalize()) // _DAY) >= 7
-    return np.ptp(stamps.day.to_numpy()) <= 7 and not every_so_many_days
+    days = np.where(stamps.is_month_end, 31, stamps.day)
+    if (np.diff(_month_numbers(stamps)) > 0).all():
+        every_so_many_days = len(stamps) > 3 and np.gcd.reduce(np.diff(stamps.normalize()) // _DAY) > 7
+        if stamps.day.nunique() == 1 or np.ptp(days) == 0 or (np.ptp(stamps.day) <= 9 and not every_so_many_days):
+            return True
+    _refuse_strays(days != pd.Series(days).mode()[0], stamps)
+    return False
 
 # %% ../nbs/api/03_frequency.ipynb #029581aa
 def _infer_offset(stamps: pd.DatetimeIndex) -> Any:
@@ -72,7 +92,7 @@ def _infer_offset(stamps: pd.DatetimeIndex) -> Any:
     if len(stamps) < 2:
         return offsets.Day()
     for half in (offsets.SemiMonthBegin(), offsets.SemiMonthEnd()):
-        if len(stamps) > 3 and all(map(half.is_on_offset, stamps)) and stamps.is_normalized:
+        if len(stamps) > 3 and all(half.is_on_offset(stamps[i]) for i in range(len(stamps))) and stamps.is_normalized:
             return half
     step = pd.Timedelta(_common_step(stamps.asi8, stamps), stamps.unit)
     if step % _DAY:
@@ -80,16 +100,14 @@ def _infer_offset(stamps: pd.DatetimeIndex) -> Any:
     if step.days % 7 == 0:
         return offsets.Week(step.days // 7, weekday=stamps[0].weekday())
     passes_a_weekend = stamps[0].weekday() + (stamps[-1] - stamps[0]).days > 6
-    if step == _DAY and passes_a_weekend and stamps.weekday.max() < 5:
+    if step == _DAY and passes_a_weekend and stamps.day_of_week.max() < 5:
         return offsets.BusinessDay()
     return offsets.Day(step.days)
 
 
 def _stated_offset(freq: Any, stamps: pd.DatetimeIndex) -> Any:
     "The stated frequency, anchored where the stamps are: `'MS'` suits mid-month stamps and `'W'` any weekday."
-    spelt_out = (
-        {"M": "MS", "Q": "QS", "Y": "YS", "A": "YS", "H": "h"}.get(freq, freq) if isinstance(freq, str) else freq
-    )
+    spelt_out = re.sub("[A-Za-z]+", lambda m: _ALIASES.get(m[0], m[0]), freq) if isinstance(freq, str) else freq
     try:
         offset = to_offset(spelt_out)
     except (TypeError, ValueError) as error:
@@ -107,8 +125,11 @@ def _positions(ticks: Array, step: int, stamps: pd.Index, stated: bool) -> Array
     positions, off = np.divmod(ticks - ticks[0], step)
     _refuse_off_grid((off != 0) | (np.diff(positions, prepend=-1) == 0), stamps)
     size = positions[-1] + 1
-    if size > MAX_STEPS or (not stated and size > max(1_000, 100 * len(stamps))):
-        widest = np.diff(positions).argmax()
+    widest = np.diff(positions).argmax() if size > len(stamps) else 0
+    # A mistyped year leaves a stamp or two beyond a hole far longer than all the rest.
+    apart = size > len(stamps) and min(widest + 1, len(stamps) - widest - 1) <= 1 + len(stamps) // 100
+    apart = apart and positions[widest + 1] - positions[widest] > max(0.8 * size, 100)
+    if size > MAX_STEPS or (not stated and (apart or size > max(1_000, 100 * len(stamps)))):
         raise ValueError(
             f"{len(stamps):,} time stamps would need a grid of {size:,} steps"
             + (f", over the limit of {MAX_STEPS:,}" if size > MAX_STEPS else ", nearly all empty")
@@ -123,43 +144,77 @@ def _refuse_off_grid(off: Array, stamps: pd.Index) -> None:
             f"These time stamps are off the grid, or share a step with another: {listing(stamps[off], 3)}. {_REMEDY}"
         )
 
+# %% ../nbs/api/03_frequency.ipynb #1bf05084
+def _even_clock(stamps: pd.DatetimeIndex, freq: Any) -> tuple[pd.DatetimeIndex, bool]:
+    "The stamps without their zone, on the clock where they are evenly spaced, and whether that is the wall clock."
+    if stamps.tz is None:
+        return stamps, False
+    local = stamps.tz_localize(None)
+    if freq is not None and length_of(_stated_offset(freq, local)) is None:
+        return local, True
+    days = local.normalize()
+    if days.is_unique:
+        # A clock change can skip the usual time of day, even midnight.
+        daily = days + pd.Series(local - days).mode()[0]
+        if (on_wall_clock(daily, stamps.tz) == stamps).all():
+            return daily, True
+    on_wall, in_utc = (pd.Timedelta(int(np.gcd.reduce(np.diff(t.asi8))), t.unit) for t in (local, stamps))
+    wall = local.is_unique and on_wall > max(in_utc, pd.Timedelta(hours=1))
+    return (local, True) if wall else (stamps.tz_convert(None), False)
+
 # %% ../nbs/api/03_frequency.ipynb #14100af1
 def _date_grid(stamps: pd.DatetimeIndex, freq: Any) -> tuple[Grid, Array]:
-    local, wall = stamps.tz_localize(None), False
-    if stamps.tz is not None:
-        # Hours run evenly in UTC, while days (or shifts at 0, 8 and 16 o'clock) run evenly on the wall clock.
-        on_wall, in_utc = (np.gcd.reduce(np.diff(times.asi8)) for times in (local, stamps))
-        hourly = pd.Timedelta(int(on_wall), stamps.unit) <= pd.Timedelta(hours=1)
-        wall = bool(local.is_unique and not hourly and on_wall >= in_utc)
-        local = local if wall else stamps.tz_convert(None)
+    local, wall = _even_clock(stamps, freq)
     offset = _infer_offset(local) if freq is None else _stated_offset(freq, local)
     if months := months_in(offset):
         positions = _positions(_month_numbers(local), months, stamps, freq is not None)
     elif (length := length_of(offset)) is not None:
-        ticks = max(length // pd.Timedelta(1, local.unit), 1)
-        positions = _positions(local.asi8, ticks, stamps, freq is not None)
+        if length % pd.Timedelta(1, local.unit):
+            stamps, local = stamps.as_unit("ns"), local.as_unit("ns")
+        positions = _positions(local.asi8, length // pd.Timedelta(1, local.unit), stamps, freq is not None)
     else:
         positions = pd.date_range(local[0], local[-1], freq=offset).get_indexer(local)
         _refuse_off_grid(positions < 0, stamps)
         positions = _positions(positions, 1, stamps, freq is not None)
     if len(stamps) == positions[-1] + 1:
         return Grid(stamps, offset, wall), positions
-    index = pd.Series(stamps_from(stamps[0], positions[-1] + 1, offset, wall))
+    index = pd.Series(stamps_from(stamps[0], positions[-1] + 1, offset, wall).as_unit(stamps.unit))
     index.iloc[positions] = stamps  # a stamp a day off its usual place comes back as it was given
     return Grid(pd.DatetimeIndex(index), offset, wall), positions
 
 
 def _number_grid(stamps: pd.Index, freq: Any) -> tuple[Grid, Array]:
-    periods = isinstance(stamps, pd.PeriodIndex)
-    if not periods and stamps.dtype.kind != "i":
+    if stamps.dtype.kind != "i":
         raise ValueError(
-            f"Times such as {stamps[-1]} are neither dates nor whole numbers. Convert them, or pass freq='rows'."
+            f"Times such as {stamps[(stamps % 1 != 0).argmax()]} are neither dates nor whole numbers. "
+            "Convert them, or pass freq='rows'."
         )
-    if not periods and not (freq is None or (isinstance(freq, int) and freq > 0)):
+    if not (freq is None or (isinstance(freq, Integral) and int(freq) > 0)):
         raise ValueError(f"The times are whole numbers, so freq={freq!r} can't apply. Leave it out, and state season=.")
-    ticks = stamps.asi8 if periods else stamps.to_numpy(np.int64)
-    step = 1 if periods else freq or _common_step(ticks, stamps)
+    ticks = stamps.to_numpy(np.int64)
+    step = int(freq or _common_step(ticks, stamps))
     positions = _positions(ticks, step, stamps, freq is not None)
+    return Grid(stamps_from(stamps[0], positions[-1] + 1, step), step), positions
+
+
+def _period_grid(stamps: pd.PeriodIndex, freq: Any) -> tuple[Grid, Array]:
+    ticks, n = stamps.asi8, stamps.freq.n
+    if freq is None:
+        step = max(_common_step(ticks, stamps) // n, 1)
+    else:
+        starts = stamps.to_timestamp()
+        wanted, own = (months_in(o) or length_of(o) for o in (_stated_offset(freq, starts), stamps.freq))
+        if wanted is None or type(wanted) is not type(own) or wanted % own:
+            raise ValueError(f"freq={freq!r} doesn't suit periods of {stamps.freqstr!r}. Leave it out, or use dates.")
+        step = wanted // own
+    positions = _positions(ticks, step * n, stamps, freq is not None)
+    return Grid(stamps_from(stamps[0], positions[-1] + 1, step), step), positions
+
+
+def _duration_grid(stamps: pd.TimedeltaIndex, freq: Any) -> tuple[Grid, Array]:
+    ticks = stamps.as_unit("ns").asi8
+    step = pd.Timedelta(_common_step(ticks, stamps) if freq is None else to_offset(freq).nanos)
+    positions = _positions(ticks, step.value, stamps, freq is not None)
     return Grid(stamps_from(stamps[0], positions[-1] + 1, step), step), positions
 
 # %% ../nbs/api/03_frequency.ipynb #e2a39ff3
@@ -170,7 +225,8 @@ def find_grid(stamps: pd.Index, freq: Any = None) -> tuple[Grid, Array]:
         try:
             usual = find_grid(stamps[-200:])[0]
         except ValueError:
-            gap = pd.Series(stamps).diff().median()
-            usual = Grid(stamps, to_offset(gap) if isinstance(stamps, pd.DatetimeIndex) else gap)
+            gap = 1 if isinstance(stamps, pd.PeriodIndex) else pd.Series(stamps).diff().median()
+            usual = Grid(stamps, to_offset(gap.ceil(stamps.unit)) if isinstance(stamps, pd.DatetimeIndex) else gap)
         return Grid(stamps, usual.step, usual.wall, rows=True), np.arange(len(stamps))
-    return _date_grid(stamps, freq) if isinstance(stamps, pd.DatetimeIndex) else _number_grid(stamps, freq)
+    finders = {pd.DatetimeIndex: _date_grid, pd.PeriodIndex: _period_grid, pd.TimedeltaIndex: _duration_grid}
+    return finders.get(type(stamps), _number_grid)(stamps, freq)

@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['months_in', 'length_of', 'on_wall_clock', 'stamps_from', 'Grid']
 
-# %% ../nbs/api/02_grid.ipynb #e54083db
+# %% ../nbs/api/02_grid.ipynb #5e3a5707
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,8 +20,9 @@ from pandas import offsets
 from .messages import counted
 
 # %% ../nbs/api/02_grid.ipynb #5c16f541
+_WEEKDAY_OF_MONTH = (offsets.WeekOfMonth, offsets.LastWeekOfMonth)
 _MONTHS = {
-    1: (offsets.MonthBegin, offsets.MonthEnd, offsets.BMonthBegin, offsets.BMonthEnd),
+    1: (offsets.MonthBegin, offsets.MonthEnd, offsets.BMonthBegin, offsets.BMonthEnd, *_WEEKDAY_OF_MONTH),
     3: (offsets.QuarterBegin, offsets.QuarterEnd, offsets.BQuarterBegin, offsets.BQuarterEnd),
     12: (offsets.YearBegin, offsets.YearEnd, offsets.BYearBegin, offsets.BYearEnd),
 }
@@ -40,6 +42,8 @@ def months_in(offset: Any) -> int:
 
 def length_of(offset: Any) -> pd.Timedelta | None:
     "An offset's length on the wall clock, if it is always the same."
+    if isinstance(offset, pd.Timedelta):
+        return offset
     if isinstance(offset, offsets.Week):
         return pd.Timedelta(weeks=offset.n)
     return pd.Timedelta(offset.nanos) if isinstance(offset, offsets.Tick | offsets.Day) else None
@@ -67,12 +71,14 @@ def stamps_from(first: Any, n: int, step: Any, wall: bool = False) -> pd.Index:
     if isinstance(first, pd.Period):
         return pd.period_range(first, periods=n * step)[::step]
     if not isinstance(first, pd.Timestamp):
-        return pd.Index(first + step * np.arange(n))
+        return first + step * pd.Index(np.arange(n))
     if wall:
         return on_wall_clock(stamps_from(first.tz_localize(None), n, step), first.tz)
-    if step.is_on_offset(first):
+    if step.is_on_offset(first) and type(step) is not pd.DateOffset:
         return pd.date_range(first, periods=n, freq=step, unit=first.unit)
-    return pd.date_range(first + step, periods=n - 1, freq=step, unit=first.unit).insert(0, first)
+    # A stamp a few days off its usual place is still followed by the one a whole step later.
+    after = step.rollforward(first.replace(day=1)) if months_in(step) else first
+    return pd.date_range(after + step, periods=n - 1, freq=step, unit=first.unit).insert(0, first)
 
 # %% ../nbs/api/02_grid.ipynb #d64a7298
 @dataclass(frozen=True, eq=False)
@@ -156,9 +162,12 @@ class Grid:
             return pd.Timedelta(time) if isinstance(self.index, pd.TimedeltaIndex) else float(time)
         if isinstance(time, Real):
             time = str(time)  # a year
-        stamp = time if isinstance(time, pd.Period) else pd.Timestamp(time)
-        if isinstance(time, str | pd.Period) and getattr(stamp, "tz", None) is None:
+        if isinstance(time, str) and re.match(r"\s*(0?[1-9]|1[012])[./-](0?[1-9]|1[012])[./-]", time):
+            raise ValueError("Day and month could be in either order.")
+        if isinstance(time, pd.Period) or (isinstance(time, str) and not re.search(r":.*[Z+-]", time)):
             stamp = pd.Period(time).end_time.floor("us") if last else pd.Period(time).start_time
+        else:
+            stamp = pd.Timestamp(time)
         if isinstance(self.index, pd.PeriodIndex):
             return stamp.to_period(self.index.freq)
         stamp = on_wall_clock(pd.DatetimeIndex([stamp]), self.index.tz)[0] if stamp.tz is None else stamp
