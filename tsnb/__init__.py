@@ -32,10 +32,33 @@ _HOMES = {
     "widgets.explorer": "explore explore_splits",
 }
 _MODULE_OF = {name: module for module, names in _HOMES.items() for name in names.split()}
-__all__ = [*_SUBMODULES, *_MODULE_OF]  # noqa: PLE0604
+__all__ = [*_SUBMODULES, *_MODULE_OF]
 
 if TYPE_CHECKING:
-    pass
+    from tsnb import datasets, metrics, plot
+    from tsnb.backtesting import backtest
+    from tsnb.conformal import Conformal
+    from tsnb.design import feature_table
+    from tsnb.external import evaluate
+    from tsnb.features import Calendar, Cycle, Known, Lags, Season, Trend, Window
+    from tsnb.files import read
+    from tsnb.fitting import fit
+    from tsnb.leaks import find_leaks
+    from tsnb.messages import TsnbWarning
+    from tsnb.models.arima import ARIMA
+    from tsnb.models.auto_arima import AutoARIMA
+    from tsnb.models.benchmarks import EWMA, Drift, Mean, MovingAverage, Naive, SeasonalNaive
+    from tsnb.models.ets import ETS, AutoETS
+    from tsnb.models.linear import Linear
+    from tsnb.models.prophet import Prophet
+    from tsnb.models.regression import QuantileRegression, Regression
+    from tsnb.models.theta import Theta
+    from tsnb.models.transforms import BoxCox, Difference, Log, Scale, Transformed
+    from tsnb.panel import Panel
+    from tsnb.results import Backtest, combine
+    from tsnb.splits import Fold, Holdout, Rolling, time_split
+    from tsnb.tuning import Tuned
+    from tsnb.widgets.explorer import explore, explore_splits
 else:
 
     def __getattr__(name: str) -> object:

@@ -43,6 +43,9 @@ class Flat:
     past: tuple[Hashable, ...]
     _cache: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_cache": {}}  # tables are quicker to rebuild in a worker than to send
+
     def __len__(self) -> int:
         return len(self.first)
 

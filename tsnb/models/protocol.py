@@ -60,6 +60,8 @@ class Task:
     gap: int = 0
     fit_gap: int = 0
     update_every: int | None = None  # None when the whole horizon is forecast from one origin
+    stride: int | None = None  # from one fold's origin to the next; None for a single fold
+    window: int | None = None  # the length of a sliding window
     refit: int = 1  # 0 when only the first fold is fitted
     align: str = "calendar"
     jobs: int | None = 1
@@ -70,6 +72,10 @@ class Trained(ABC):
 
     notes: Sequence[str] = ()  # each is warned of once
     failed: Mapping[int, str] = MappingProxyType({})  # why a window of a batch has no fit
+    hint: str = ""  # the likely cause of a forecast that isn't finite
+    singly: bool = False  # whether it must be asked one origin at a time, in order
+    light: bool = False  # whether it is small enough to keep for every fold
+    tuning: Any = None  # the table of a search over parameters
 
     @abstractmethod
     def predict(self, origins: Origins, task: Task) -> Array:
@@ -97,6 +103,11 @@ class Model(ABC):
     def columns(self, data: Flat) -> list[Hashable]:
         "The columns that it reads at the time being forecast."
         return []
+
+    @property
+    def name(self) -> str:
+        "What results call it, unless the user names it."
+        return type(self).__name__
 
     @property
     def batched(self) -> bool:
