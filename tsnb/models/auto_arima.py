@@ -18,7 +18,7 @@ import numpy as np
 from ..design import as_features
 from ..flat import Flat
 from .arima import LONGEST_LAG, Regressors, TrainedARIMA, WithARIMAErrors, longest_lag, values_needed
-from .arima_estimation import Estimate, Order, Terms, can_condition, conditional_fit, estimate, ridge
+from .arima_estimation import ROUGH, Estimate, Order, Terms, can_condition, conditional_fit, estimate, ridge
 from .protocol import Task, Trained, Windows, criteria
 from .stretch import is_flat
 from ..specs import Array, settle, spec
@@ -121,7 +121,7 @@ class _Search:
         starts = [np.zeros(order.n_terms)]
         if order.p and order.q:
             starts.append(np.append(ridge(order._replace(P=0, Q=0)), np.zeros(order.P + order.Q)))
-        return estimate(self.samples[candidate.constant], order, starts, gain=0.005)  # close enough to rank by
+        return estimate(self.samples[candidate.constant], order, starts, ROUGH)
 
     def rough_score(self, candidate: Candidate) -> float:
         order, constant = candidate

@@ -42,6 +42,12 @@ def free_in(form: Form, period: int) -> Array:
     return np.array([True, trend, seasonal, form.damped, True, trend] + [True] * (period - 1) * seasonal)
 
 
+def _vector(form: Form, shares: Sequence[float], states: Sequence[float]) -> Array:
+    alpha, slope_share, season_share = shares[:3]
+    weights = [alpha, slope_share * bool(form.trend), season_share * bool(form.seasonal), 0.97 if form.damped else 1]
+    return np.array([*weights, *states])
+
+
 class Point(NamedTuple):
     "A vector of parameters, and how it fits."
 
@@ -50,7 +56,7 @@ class Point(NamedTuple):
     errors: Array  # scaled so that the likelihood is a function of their sum of squares
     cost: float
 
-
+# %% ../../nbs/api/36_ets_estimation.ipynb #e63b3a8a
 class Likelihood:
     "Of one form, on one stretch of values."
 
@@ -148,21 +154,19 @@ def _forgets(fit: Likelihood, x: Array) -> bool:
     return bool(abs(np.roots(terms)).max() ** fit.period < 1.001)
 
 
-def _peak(fit: Likelihood, start: Point, gain: float) -> Point:
-    point, ceiling = _climb(fit, start, _HIGHEST, gain), list(_HIGHEST)
-    while not _forgets(fit, point.x):
-        x = point.x.copy()
-        x[1] = ceiling[1] = max(x[1] / 2, _LOWEST[1])
-        point = _climb(fit, fit.at(x), ceiling, gain)
-    return point
+def _peak(fit: Likelihood, point: Point, gain: float) -> Point:
+    ceiling = list(_HIGHEST)
+    while True:
+        if point.cost == math.inf:  # a mean went below zero, where a level alone can't go
+            neutral = [fit.values[0], fit.form.trend == "mul", *[fit.form.seasonal == "mul"] * (fit.period - 1)]
+            point = fit.at(_vector(fit.form, (0.5, 0, 0), neutral))
+        point = _climb(fit, point, ceiling, gain)
+        if _forgets(fit, point.x):
+            return point
+        ceiling[1] = max(point.x[1] / 2, _LOWEST[1])
+        point = fit.at(np.array([point.x[0], ceiling[1], *point.x[2:]]))
 
-# %% ../../nbs/api/36_ets_estimation.ipynb #0a926a80
-def _vector(form: Form, shares: Sequence[float], states: Sequence[float]) -> Array:
-    alpha, slope_share, season_share = shares[:3]
-    weights = [alpha, slope_share * bool(form.trend), season_share * bool(form.seasonal), 0.97 if form.damped else 1]
-    return np.array([*weights, *states])
-
-
+# %% ../../nbs/api/36_ets_estimation.ipynb #5992ff10
 def _first_states(form: Form, values: Array, period: int) -> list[float]:
     values, seasons = bridged(values), np.zeros(1)
     early = values[: max(10, 2 * period)]
@@ -183,11 +187,7 @@ def _starts(fit: Likelihood, near: Array | None) -> list[Point]:
         return [point]
     shares = [(0.7, 0.05, 0.05), (0.2, 0.05, 0.6)] if form.trend or form.seasonal else [(0.5, 0, 0)]
     states = _first_states(form, fit.values, fit.period)
-    if points := [point for each in shares if (point := fit.at(_vector(form, each, states))).cost < math.inf]:
-        return points
-    # Those guesses took a mean below zero. A level alone can't go there.
-    neutral = [fit.values[0], form.trend == "mul", *[form.seasonal == "mul"] * (fit.period - 1)]
-    return [fit.at(_vector(form, (0.5, *_LOWEST[1:3]), neutral))]
+    return [fit.at(_vector(form, each, states)) for each in shares]
 
 # %% ../../nbs/api/36_ets_estimation.ipynb #8c689229
 class Estimate(NamedTuple):
@@ -209,8 +209,6 @@ def estimate(
     "The likeliest model of this form."
     fit = Likelihood(form, values, period)
     best = min((_peak(fit, start, gain) for start in _starts(fit, near)), key=lambda point: point.cost)
-    if best.cost == math.inf:
-        raise ValueError(f"{form} can't follow these values. Make its parts additive, or rescale the series.")
     means, n, k = best.path.means[fit.counts], len(best.errors), int(fit.free.sum())
     errors = values[fit.counts] - means
     # A perfect fit's likelihood has no maximum.

@@ -39,6 +39,8 @@ class Stretch:
         seen = start + np.flatnonzero(~np.isnan(data.values[cell + start : cell + windows.stop[0]]))
         if not len(seen):
             raise ValueError("The training window has no values to fit on. Use a longer window, or a later origin.")
+        if (largest := abs(data.values[cell + seen]).max()) > 1e100:
+            raise ValueError(f"The training window holds {largest:.3g}, and the limit is 1e100. Rescale the series.")
         return cls(data, series, int(seen[0]), int(seen[-1]) + 1)
 
     def cell(self, t: Any) -> Any:
