@@ -6,14 +6,14 @@ const LETTER = 6.4; // the width of a character in a label, near enough to keep 
 
 /** Where things go, in pixels, and the maps from positions and values to them. */
 export function chartFrame({ series, plan, forecasts }, width, height) {
-  const rows = plan?.folds.length ?? 1;
-  // Alone, the diagram is the point, so it gets more room. Its height never follows the folds, so nothing jumps.
-  const diagram = Math.round(height * (forecasts ? 0.27 : 0.45));
+  const rows = plan?.folds.length ?? 3;
+  // With no forecasts to show, the diagram is the point, and gets more room.
+  const diagram = Math.min(Math.round(height * (forecasts ? 0.27 : 0.45)), 26 * rows + 2);
   const [left, right, top, bottom] = [50, width - 14, 24, height - diagram - 24];
   const [low, high] = extent(series.y);
   const [least, most] = extent([low, high], ...(forecasts ?? []).flatMap((m) => [m.y, m.low ?? [], m.high ?? []]));
   const span = high - low; // a forecast that explodes leaves the chart instead of flattening the series
-  const values = [Math.max(least, low - span / 2) - span / 25, Math.min(most, high + span / 2) + span / 25];
+  const values = [Math.max(least, low - span / 3) - span / 25, Math.min(most, high + span / 3) + span / 25];
   const x = scale([series.view[0] - 0.5, series.view[1] + 0.5], [left, right]);
   const y = scale(values, [bottom, top]);
   const rowHeight = Math.min((diagram - 2) / rows, 26);
@@ -47,10 +47,10 @@ function axes(frame, series) {
 }
 
 /** The parts of one fold; or, with none chosen, what precedes the first test and then every test. */
-function shading(frame, folds, chosen) {
+function shading(frame, { folds, tested }, chosen) {
   const shade = ({ role, steps }) =>
     stretch(frame, steps, frame.top, frame.bottom - frame.top, { class: `tsnb-${role}` });
-  const later = chosen ? [] : folds.slice(1).flatMap((fold) => fold.parts.filter((part) => part.role === "test"));
+  const later = chosen ? [] : tested.map((steps) => ({ role: "test", steps }));
   const edges = (chosen ? [chosen] : folds)
     .map((fold) => frame.x(fold.origin + 0.5))
     .filter((at) => at > frame.left && at < frame.right && folds.length < 25)
@@ -155,14 +155,13 @@ export function chartMarks(frame, { series, plan, forecasts, fold }, can) {
   const density = x.slope < 1.5 ? " tsnb-dense" : "";
   return [
     svg("rect", { class: "tsnb-plot", ...box }),
-    plan && shading(frame, plan.folds, chosen),
+    plan && shading(frame, plan, chosen),
     axes(frame, series),
     svg(
       "svg", // an inner svg clips what it holds
       { class: `tsnb-data${density}`, ...box, viewBox: Object.values(box).join(" ") },
-      svg("g", { class: "tsnb-answer" }, bands),
+      svg("g", { class: "tsnb-answer" }, bands, lines),
       svg("path", { class: "tsnb-actual", d: linePath(series.x, series.y, x, y) }),
-      svg("g", { class: "tsnb-answer" }, lines),
     ),
     plan && [foldRows(frame, plan.folds, chosen), handles(frame, plan, can)],
   ];

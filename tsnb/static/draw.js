@@ -106,7 +106,8 @@ export function createTooltip(frame) {
     html("small", {}, note),
   ];
   return {
-    show(event, title, rows) {
+    /** With `above`, a height on the page, the box stays clear of whatever is below it. */
+    show(event, title, rows, above) {
       fill(node, html("strong", {}, title), rows.slice(0, 13).map(row));
       node.hidden = false;
       const box = frame.getBoundingClientRect();
@@ -114,7 +115,7 @@ export function createTooltip(frame) {
       const fits = left - node.offsetWidth - 16 > 0;
       const side = fits ? left - node.offsetWidth - 16 : left + 16;
       node.style.left = `${clamp(side, 0, box.width - node.offsetWidth - 2)}px`;
-      node.style.top = `${clamp(top - node.offsetHeight / 2, 2, box.height - node.offsetHeight - 2)}px`;
+      node.style.top = `${clamp(above ? above - box.top - node.offsetHeight : top - node.offsetHeight / 2, 2, box.height - node.offsetHeight - 2)}px`;
     },
     hide() {
       node.hidden = true;

@@ -28,10 +28,10 @@ function heading({ series, plan }, can, report) {
   ];
 }
 
-function message({ scores, status, plan }) {
+function message({ forecasts, status, plan }) {
   const notes = status.notes.map((note) => html("span", { class: "tsnb-note" }, note));
   if (status.error) return html("span", { class: "tsnb-error", role: "alert" }, status.error);
-  return [html("span", { class: "tsnb-verdict" }, scores?.verdict ?? plan?.summary), notes];
+  return [html("span", { class: "tsnb-verdict" }, forecasts ? status.verdict : plan?.summary), notes];
 }
 
 function createCode() {
@@ -92,7 +92,9 @@ export function createFigure(parent, can, report) {
   function show(parts) {
     Object.assign(scene, parts);
     root.classList.toggle("tsnb-alone", !scene.forecasts);
+    root.classList.toggle("tsnb-one-fold", scene.plan?.folds.length === 1);
     root.classList.toggle("tsnb-stale", scene.status.stale);
+    root.classList.toggle("tsnb-judging", scene.status.judging);
     root.setAttribute("aria-busy", scene.status.pending.length > 0);
     canvas.setAttribute("aria-label", `${scene.series.title}. ${scene.plan?.summary ?? ""}`);
     const fresh = html("div", {}, heading(scene, can, report));
@@ -103,7 +105,7 @@ export function createFigure(parent, can, report) {
     fill(ranking, rankingRows(scene));
     fill(words, message(scene));
     if (code.textContent !== scene.code) fill(code, scene.code);
-    drawCharts();
+    if (Object.keys(parts).some((part) => part !== "status")) drawCharts();
   }
 
   watchPointer({ canvas, overlay, tooltip, can, report, current: () => ({ frame, scene }) });

@@ -53,7 +53,12 @@ export function watchPointer({ canvas, overlay, tooltip, current, can, report })
     if (fold) {
       fill(overlay);
       const rows = fold.facts.map(([label, value, note]) => ({ label, value, note }));
-      tooltip.show(event, `Fold ${fold.number} · click to focus${can.move ? ", drag to move" : ""}`, rows);
+      tooltip.show(
+        event,
+        `Fold ${fold.number} · click to focus${can.move ? ", drag to move" : ""}`,
+        rows,
+        canvas.getBoundingClientRect().top + frame.bottom,
+      );
     } else if (inPlot(event, frame) && scene.series.x.length) {
       const { marks, title, rows } = readValues(frame, scene, frame.x.invert(pixel(event)));
       fill(overlay, marks);

@@ -19,7 +19,7 @@ function rankingRow(row, longest, cells) {
   );
 }
 
-function pendingRow({ done, total, ...model }) {
+function pendingRow({ progress, ...model }) {
   return html(
     "div",
     { role: "row", title: model.name, ...inked(model, "tsnb-row tsnb-pending") },
@@ -30,8 +30,8 @@ function pendingRow({ done, total, ...model }) {
       html("span", {}, model.label),
       model.tag && html("small", {}, model.tag),
     ),
-    html("progress", { "aria-label": `Fitting ${model.name}`, ...(done ? { value: done, max: total } : {}) }),
-    html("small", { role: "cell" }, done ? `${Math.round((100 * done) / total)}%` : "fitting"),
+    html("progress", { "aria-label": `Fitting ${model.name}`, value: progress || null }),
+    html("small", { role: "cell" }, progress ? `${Math.round(100 * progress)}%` : "fitting"),
   );
 }
 
@@ -40,7 +40,15 @@ export function rankingRows({ scores, status, fold }) {
   const rows = (scores?.rows ?? []).filter((row) => !status.pending.some(({ name }) => name === row.name));
   const longest = Math.max(...rows.map((row) => Math.abs(row.score ?? 0))) || 1;
   const at = scores?.fold.x.indexOf(fold) ?? -1;
-  const inFold = (row) => (at < 0 ? null : html("span", { role: "cell", class: "tsnb-in-fold" }, number(row.fold[at])));
+  const digits = { minimumFractionDigits: scores?.decimals, maximumFractionDigits: scores?.decimals };
+  const inFold = (row) =>
+    at < 0
+      ? null
+      : html(
+          "span",
+          { role: "cell", class: "tsnb-in-fold" },
+          row.fold[at]?.toLocaleString("en", digits).replace("-", "−") ?? "–",
+        );
   const heading = html(
     "div",
     { role: "row", class: "tsnb-row tsnb-heading" },
@@ -88,9 +96,10 @@ export function createBreakdown(key, title, tooltip, report) {
     const [low, high] = extent([0], ...scores.rows.map((row) => row[key]));
     const [left, right, bottom] = [36, width - 4, height - 17];
     const x = scale(xs.length > 1 ? [xs[0], xs.at(-1)] : [xs[0] - 1, xs[0] + 1], [left + 8, right - 10]);
-    const y = scale([low, high], [bottom, 6]);
+    const y = scale([low, high], [bottom, 9]);
     const ticks = xs.length < 8 ? xs : roundTicks([xs[0], xs.at(-1)], 4).filter(Number.isInteger);
     const dots = (row) => xs.map((at, i) => linePath([at], [row[key][i]], x, y)).join("");
+    const dotted = (row) => row[key].filter((value) => value != null).length < 14;
     drawn = { x, scores, fold };
     fill(
       canvas,
@@ -106,14 +115,9 @@ export function createBreakdown(key, title, tooltip, report) {
         .toReversed()
         .map((row) => [
           svg("path", { d: linePath(xs, row[key], x, y), ...inked(row, "tsnb-line") }),
-          (xs.length < 14 || row.dashed) &&
-            svg("path", { d: xs.length < 14 ? dots(row) : lone(row), ...inked(row, "tsnb-dots") }),
+          dotted(row) && svg("path", { d: dots(row), ...inked(row, "tsnb-dots") }),
         ]),
     );
-
-    function lone(row) {
-      return row[key].filter((value) => value != null).length === 1 ? dots(row) : "";
-    }
   }
   return { node, canvas, draw };
 }

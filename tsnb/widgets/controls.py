@@ -154,7 +154,7 @@ class Source:
         self.menu = classed(widgets.Dropdown(description="Data", options=DATASETS), "wide")
         self.upload = widgets.FileUpload(description="Upload a file", accept=".csv,.tsv,.txt,.gz,.xlsx,.xls,.parquet")
         self.columns = {role: classed(widgets.Dropdown(description=label), "wide") for role, label in ROLES.items()}
-        self.box = classed(widgets.HBox([self.menu, self.upload]), "panel", "more")
+        self.box = classed(widgets.HBox([self.menu, self.upload]), "panel", "more", "source")
         self.upload.observe(self._uploaded, "value")
         for control in (self.menu, *self.columns.values()):
             control.observe(lambda _: None if self._guessing else use(self.load), "value")

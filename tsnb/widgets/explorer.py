@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from threading import RLock
+from threading import RLock, Timer
 from time import monotonic
 from typing import Any
 
@@ -27,6 +27,7 @@ from .arrangement import shifted, stretched
 from .calls import data_code
 from .controls import Controls, Source, classed
 from .figure import Figure, still
+from .jobs import PAUSE
 from .pages import Inline, inline
 from .stage import Stage, in_words, suggested
 from .view import View, first_view, refolded, turned, with_fold_moved
@@ -77,6 +78,7 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
         super().__init__()
         self._lock, self._scored = RLock(), scored
         self._drag: tuple[Any, View] | None = None
+        self._later = Timer(PAUSE, self._draw)
         self._given = models, cv, settings
         self.figure = Figure()
         self.source = Source(self._choose) if data is None else None
@@ -110,15 +112,15 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
         with self._lock:
             self.view = view
             self._stage.ask(view)
-            self._draw()
+            self._draw(judged=False)
             self.controls.show(view)
             with self.hold_trait_notifications():  # so that observers see all traits change together
                 for name, value in traits_of(view).items():
                     setattr(self, name, value)
 
-    def _draw(self) -> None:
+    def _draw(self, judged: bool = True) -> None:
         with self._lock:
-            scene = self._stage.scene(self.view)
+            scene = self._stage.scene(self.view, judged)
             status = scene["status"]
             scene["status"] = status | {
                 "error": self._problem or status["error"],
@@ -127,6 +129,11 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
             scene["status"]["stale"] |= bool(self._problem)
             self.figure.show(scene)
             self._scene, self.error = scene, scene["status"]["error"]
+            # The verdict's tests take as long as all the rest, and nobody reads during a drag.
+            self._later.cancel()
+            if status["judging"]:
+                self._later = Timer(PAUSE, self._draw)
+                self._later.start()
 
     @contextmanager
     def _showing_errors(self) -> Iterator[None]:

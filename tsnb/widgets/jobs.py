@@ -8,10 +8,14 @@ __all__ = ['LINGER', 'PAUSE', 'Recent', 'Reusing', 'Job', 'Runner']
 # %% ../../nbs/api/82_jobs.ipynb #f81e0e5a
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from threading import Event, Lock, Thread
 from time import perf_counter
 from typing import Any
+
+from threadpoolctl import ThreadpoolController
 
 from ..backtesting import backtest
 from ..flat import Flat
@@ -63,6 +67,32 @@ class Reusing(Wrapper):
             self.fits.put(key, trained, int((windows.stop - windows.start).sum()))
         return trained
 
+# %% ../../nbs/api/82_jobs.ipynb #8d1075f0
+class _OneCore:
+    def __init__(self) -> None:
+        self._lock, self._inside = Lock(), 0
+
+    @cached_property
+    def _libraries(self) -> Any:
+        import scipy.linalg  # noqa: F401  (it brings a library of its own, which must be loaded to be found)
+
+        return ThreadpoolController().select(user_api="blas")
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._inside:
+                self._limit = self._libraries.limit(limits=1)
+            self._inside += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._inside -= 1
+            if not self._inside:
+                self._limit.restore_original_limits()
+
+
+_one_core = _OneCore()
+
 # %% ../../nbs/api/82_jobs.ipynb #9ea5d035
 class _Dropped(Exception):
     "Stops a run that is no longer wanted."
@@ -78,7 +108,8 @@ class Job:
     result: Backtest | None = None
     error: Exception | None = None
     notes: list[str] = field(default_factory=list)
-    progress: tuple[int, int] = (0, 0)
+    progress: float = 0.0  # the share that is done
+    watched: bool = False  # whether the caller is lingering for it, and so needs no news of its end
     ended: Event = field(default_factory=Event)
     dropped: Event = field(default_factory=Event)
 
@@ -110,11 +141,10 @@ class Runner:
         for job in sorted(new, key=lambda job: (not self.models[job.name].batched, self._seconds[job.name])):
             batched = self.models[job.name].batched
             quick = self._seconds[job.name] < (0.15 if batched else 0.03)
-            Thread(
-                target=self._work, args=(job, 0 if quick or batched or not self.news else PAUSE), daemon=True
-            ).start()
+            job.watched, pause = quick, 0 if quick or batched or not self.news else PAUSE
+            Thread(target=self._work, args=(job, pause), daemon=True).start()
             if quick and not job.ended.wait(max(deadline - perf_counter(), 0.01)):
-                self._seconds[job.name] = LINGER
+                self._seconds[job.name], job.watched = LINGER, False
 
     def _work(self, job: Job, pause: float) -> None:
         job.dropped.wait(pause)
@@ -127,26 +157,27 @@ class Runner:
             job.error = error
         finally:
             job.ended.set()
-        if self.news and not job.dropped.is_set():
+        if self.news and not (job.watched or job.dropped.is_set()):
             self.news()
 
     def _run(self, job: Job) -> None:
         model = self.models[job.name]
         began = told = perf_counter()
 
-        def progress(done: int, total: int) -> None:
+        def progress(done: float, total: float) -> None:
             nonlocal told
             if job.dropped.is_set():
                 raise _Dropped
-            job.progress = done, total
+            job.progress = done / total
             if self.news and done < total and perf_counter() - told > LINGER:
                 told = perf_counter()
                 self.news()
 
-        progress(0, 0)
+        progress(0, 1)
         # Batched models fit faster than a cache could help. Other processes couldn't share the cache, hence jobs=1.
         runs = {job.name: model if model.batched else Reusing(model, self.fits)}
-        result = backtest(runs, self.data, job.cv, jobs=1, progress=progress, **job.arguments)
+        with _one_core if model.batched else nullcontext():
+            result = backtest(runs, self.data, job.cv, jobs=1, progress=progress, **job.arguments)
         job.result, self._seconds[job.name] = (
             replace(result, models={job.name: as_given(model)}),
             perf_counter() - began,

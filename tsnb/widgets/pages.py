@@ -20,7 +20,7 @@ from typing import Any
 import numpy as np
 
 from ..messages import check_choice, counted, listing
-from ..palette import DARK, LIGHT
+from ..palette import DARK
 from .arrangement import limits
 from .figure import script, styles
 from .stage import Stage
@@ -29,7 +29,6 @@ from tsnb.widgets.view import (
     MODES,
     SIZES,
     View,
-    framed,
     label_of,
     level_label,
     metric_label,
@@ -59,7 +58,7 @@ def _usual(control: str, view: View, stage: Stage) -> Any:
         "refit": [True, False],
         "level": sorted({50, 80, 95, view.level or 80}),
         "series": view.data.series[:8],
-        "models": {name: [name] for name in stage.models},
+        "models": {"All": view.shown} | {name: [name] for name in view.shown},
     }[control]
 
 
@@ -156,15 +155,21 @@ def _too_much(problem: str, controls: Sequence[_Control]) -> ValueError:
     return ValueError(f"{problem} ({sizes}). Give fewer controls, or fewer values for each, as in horizon=[6, 12].")
 
 
+def _frames(view: View, views: Sequence[View]) -> dict[int, tuple[int, int]]:
+    "For each series, one stretch that holds the tests of all its views, so that the axis is still while folds move."
+    zooms: dict[int, tuple[int, int]] = {}
+    for each in views:
+        first, last = zooms.get(each.series) or turned(view, "series", each.series).zoom
+        split, end = each.folding.split + each.shift, each.folding.end + each.shift
+        zooms[each.series] = min(first, max(split - (end - split) // 4, 0)), max(last, end)
+    return zooms
+
+
 def _scenes(view: View, stage: Stage, controls: Sequence[_Control]) -> str:
     "The controls, the parts, and each combination's parts by number, as JSON."
     names = [control.name for control in controls]
     views = [_view_at(view, dict(zip(names, values, strict=True))) for values in product(*(c.values for c in controls))]
-    # One frame for all of a series' scenes, so that the axis holds still while the folds move.
-    frames = np.array([(each.series, *(view.zoom if each.zoom == view.zoom else framed(each))) for each in views])
-    zooms = {
-        s: (int(frames[frames[:, 0] == s, 1].min()), int(frames[frames[:, 0] == s, 2].max())) for s in set(frames[:, 0])
-    }
+    zooms = _frames(view, views)
     numbers: dict[str, int] = {}
     scenes, size, packer = [], 0, zlib.compressobj()
     for count, each in enumerate(views, 1):
@@ -195,7 +200,7 @@ class Inline:
 
     def page(self, title: str) -> str:
         "The same as a whole web page."
-        body = f"max-width:1100px;margin:2em auto;padding:0 12px;font-family:system-ui,sans-serif;background:{LIGHT.background}"
+        body = "max-width:1100px;margin:2em auto;padding:0 12px;font-family:system-ui,sans-serif"
         dark = f"@media (prefers-color-scheme:dark){{body{{background:{DARK.background};color:{DARK.actual}}}}}"
         return (
             '<!doctype html>\n<html lang="en"><meta charset="utf-8"><link rel="icon" href="data:,">'
@@ -216,6 +221,7 @@ def inline(view: View, stage: Stage, asked: Mapping[str, Any]) -> Inline:
         raise _too_much(f"That is {counted(total, 'combination')}, and the limit is {MOST_SCENES:,}", controls)
     packed = b64encode(gzip.compress(_scenes(view, stage, controls).encode(), mtime=0)).decode()
     return Inline(
-        f'<style>{styles("page")}</style>\n<tsnb-explorer data-scenes="{packed}">This figure needs JavaScript.</tsnb-explorer>\n'
+        f"<style>{styles('page')}</style>\n"
+        f'<tsnb-explorer data-scenes="{packed}">This figure needs JavaScript.</tsnb-explorer>\n'
         f'<script type="module">{script("page")}</script>'
     )

@@ -98,7 +98,7 @@ def series_part(data: Panel, series: int, zoom: tuple[int, int]) -> Part:
     return part | {"view": list(zoom), "length": len(flat.grid), "ticks": ticks(flat.grid, first, last)}
 
 # %% ../../nbs/api/84_scene.ipynb #543fa73b
-MOST_FOLDS = 40
+MOST_FOLDS = 30
 
 
 def _validation(view: View, plan: Plan, model: Any, folds: Iterable[int]) -> dict[int, tuple[int, int]]:
@@ -155,6 +155,7 @@ def plan_part(view: View, models: Iterable[Model] = ()) -> Part | None:
         }
         for k, fold in parts.items()
     ]
+    tested = [ends for fold in parts.values() for role, *ends in fold if role == "test"]
     note = f"{len(folds)} of {len(plan):,} folds drawn" if len(folds) < len(plan) else ""
     return {
         "folds": folds,
@@ -162,6 +163,7 @@ def plan_part(view: View, models: Iterable[Model] = ()) -> Part | None:
         "end": end,
         "label": label[split],
         "note": note,
+        "tested": [[int(plan.test_start.min()) + shift, end]] if note else tested,
         "summary": _summary(plan, flat.grid),
     }
 
@@ -194,12 +196,12 @@ def forecasts_part(result: Backtest, inks: Mapping[str, Part], series: int, draw
     return lines
 
 # %% ../../nbs/api/84_scene.ipynb #cfc800c7
-def _texts(scores: Array) -> list[str]:
-    "Scores with the same decimals, enough for four digits of the smallest."
+def _texts(scores: Array) -> tuple[list[str], int]:
+    "Scores with the same number of decimals, enough for four digits of the smallest; and that number."
     sizes = np.abs(scores[np.isfinite(scores) & (scores != 0)])
     decimals = int(np.clip(3 - np.floor(np.log10(sizes.min())), 0, 6)) if len(sizes) else 0
     texts = (f"{x:,.{decimals}f}" if x == 0 or 1e-5 < abs(x) < 1e9 else f"{x:.2e}" for x in scores)
-    return [text.replace("nan", "–").replace("-", "−") for text in texts]
+    return [text.replace("nan", "–").replace("-", "−") for text in texts], decimals
 
 
 def _by(result: Backtest, metric: Any, key: str, names: list[str]) -> tuple[list[int], Array]:
@@ -217,7 +219,7 @@ def scores_part(result: Backtest, inks: Mapping[str, Part], metric: Any) -> Part
     names, measure = list(inks), as_metric(metric, result.quantiles)
     overall = result.score(metric).iloc[:, 0].reindex(names).to_numpy(float)
     (folds, by_fold), (steps, by_step) = (_by(result, metric, key, names) for key in ("fold", "step"))
-    badness, texts = measure.badness(overall), _texts(overall)
+    badness, (texts, decimals) = measure.badness(overall), _texts(overall)
     rows = [
         inks[names[i]]
         | {
@@ -236,4 +238,5 @@ def scores_part(result: Backtest, inks: Mapping[str, Part], metric: Any) -> Part
         [hint] * (measure.function is None)
         + [f"mean of {len(result.data.flat):,} series"] * (len(result.data.flat) > 1)
     )
-    return {"metric": metric_label(metric), "hint": hint, "rows": rows, "fold": {"x": folds}, "step": {"x": steps}}
+    heading = {"metric": metric_label(metric), "hint": hint, "decimals": decimals}
+    return heading | {"rows": rows, "fold": {"x": folds}, "step": {"x": steps}}

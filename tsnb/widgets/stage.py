@@ -32,11 +32,12 @@ def suggested(view: View) -> tuple[dict[str, Any], tuple[str, ...]]:
     flat, room = view.data.flat, min(view.folding.split + 1, view.folding.window or np.inf)
     room = min(room, int(np.median(view.folding.split + 1 - flat.first))) if view.folding.align == "calendar" else room
     seasonal = 1 < flat.season <= room
-    lags = flat.season + 1 if seasonal and flat.season <= 24 and room >= 3 * flat.season else int(min(room // 4, 9))
-    long_season = seasonal and lags < flat.season <= room // 2
+    lags = flat.season + 1 if seasonal and flat.season <= 12 and room >= 3 * flat.season else int(min(room // 4, 9))
+    week = 7 * flat.season if flat.grid.unit[1] in ("hour", "minute") else flat.season
+    far = sorted({lag for lag in (flat.season, flat.season + 1, week) if seasonal and lags < lag <= room // 2})
     models: dict[str, Any] = {"Seasonal naive": SeasonalNaive()} if seasonal else {"Mean": Mean()}
     if lags > 0:
-        models["Autoregression"] = Linear([Lags([*range(1, lags + 1), flat.season] if long_season else lags)])
+        models["Autoregression"] = Linear([Lags([*range(1, min(lags, 3) + 1), *far] if far else lags)])
     models["Naive"] = Naive()
     first = tuple(models)
     models["Trend, season" if seasonal else "Trend"] = Linear([Trend(), Season()] if seasonal else [Trend()])
@@ -56,6 +57,7 @@ class Stage:
         self.runner = Runner(data, self.models, news)
         self.result: Backtest | None = None
         self._inks: dict[str, Part] = {}
+        self._verdict = ""
         self._made: dict[str, tuple[Any, Any]] = {}
 
     def _once(self, part: str, inputs: Hashable, make: Callable[[], T]) -> T:
@@ -80,59 +82,61 @@ class Stage:
         inks = [self._ink(job.name, mode) for mode, some in jobs.items() for job in some]
         self._inks = dict(zip(self.result.models, inks, strict=True)) if self.result is not None else {}
 
-    def _score(self, metric: Any, waiting: list[str]) -> tuple[Part | None, list[str], list[str]]:
-        "The scores, their warnings and their error."
-        if self.result is None:
-            return None, [], []
-        try:
-            with held_warnings() as notes:
-                scores = scores_part(self.result, self._inks, metric)
-                verdict = f"The verdict waits for {listing(waiting)}." if waiting else str(self.result.verdict(metric))
-        except Exception as error:  # a user's metric may raise anything
-            return None, [], [in_words(error)]
-        return scores | {"verdict": verdict}, notes[:1], []
+    def _read(self, part: str, view: View, read: Callable[[Backtest], T]) -> tuple[T | None, list[str], list[str]]:
+        "Something that depends on the result and the metric; its warnings; and its error."
 
-    def scene(self, view: View) -> dict[str, Any]:
-        "All that there is to draw of the view last asked for."
-        jobs = self.runner.jobs
-        modes = dict(zip(jobs, (mode for mode in view.runs() for _ in view.shown), strict=False))
-        pending = [job for job in jobs if not job.ended.is_set()]
-        failed = {job.name: job.error for job in jobs if job not in pending and job.error}
-        done = [job for job in jobs if job not in pending and job.name not in failed]
-        stale, waiting = bool(pending and not done), list(dict.fromkeys(job.name for job in pending))
-        if not stale:
-            by_mode = {mode: [job for job in done if modes[job] == mode] for mode in view.runs()}
-            self._once("result", (*done, view.both), lambda: self._gather(by_mode))
-        result, made = self.result, self._made.get("result", (None,))[0]
-        series = self._once("series", (view.series, view.zoom), lambda: series_part(view.data, view.series, view.zoom))
+        def attempt() -> tuple[T | None, list[str], list[str]]:
+            try:
+                with held_warnings() as notes:
+                    return None if self.result is None else read(self.result), notes[:1], []
+            except Exception as error:  # a user's metric may raise anything
+                return None, [], [in_words(error)]
+
+        return self._once(part, (self.result, view.metric), attempt)
+
+    def _drawings(self, view: View) -> dict[str, Any]:
+        result, window = self.result, (view.series, view.zoom)
+        series = self._once("series", window, lambda: series_part(view.data, *window))
+        plan = self._once("plan", view, lambda: plan_part(view, [self.models[name] for name in view.shown]))
         lines = self._once(
             "forecasts",
-            (made, view.series, view.zoom),
+            (result, window),
             lambda: [] if result is None else forecasts_part(result, self._inks, view.series, series),
         )
-        scores, notes, errors = self._once(
-            "scores", (made, view.metric, *waiting), lambda: self._score(view.metric, waiting)
-        )
+        return {"series": series, "plan": plan, "forecasts": lines if self.models else None, "fold": view.fold}
+
+    def scene(self, view: View, judged: bool = True) -> dict[str, Any]:
+        "All that there is to draw of the view last asked for. Unless it is to be `judged`, an old verdict stays."
+        modes = dict(zip(self.runner.jobs, (mode for mode in view.runs() for _ in view.shown), strict=False))
+        pending = [job for job in modes if not job.ended.is_set()]
+        failed = {job.name: job.error for job in modes if job not in pending and job.error}
+        done = [job for job in modes if job not in pending and job.name not in failed]
+        if not (stale := bool(pending and not done)):
+            by_mode = {mode: [job for job in done if modes[job] == mode] for mode in view.runs()}
+            self._once("result", (*done, view.both), lambda: self._gather(by_mode))
+        scores, notes, errors = self._read("scores", view, lambda bt: scores_part(bt, self._inks, view.metric))
+        if pending:
+            self._verdict = f"The verdict waits for {listing(dict.fromkeys(job.name for job in pending))}."
+        elif scores is None:
+            self._verdict = ""
+        elif judged:
+            verdict, _, errors = self._read("verdict", view, lambda bt: bt.verdict(view.metric))
+            self._verdict = verdict or ""
         errors = [*(f"{name} failed. {in_words(error)}" for name, error in failed.items()), *errors]
         errors += [in_words(view.plan)] if isinstance(view.plan, Exception) else []
         errors += ["No model is switched on. Choose one under More."] * bool(self.models and not view.shown)
+        behind = self._made.get("verdict", [None])[0] != (self.result, view.metric)
         status = {
-            "pending": [
-                self._ink(job.name, modes[job]) | {"done": job.progress[0], "total": job.progress[1]} for job in pending
-            ],
+            "pending": [self._ink(job.name, modes[job]) | {"progress": job.progress} for job in pending],
             "stale": stale,
+            "verdict": self._verdict,
+            "judging": bool(scores and not pending and behind),
             "error": "\n".join(errors),
             "notes": list(dict.fromkeys([*(note for job in done for note in job.notes), *notes])),
         }
-        working = [name for name in view.shown if name not in failed] or view.shown
+        working = [name for name in view.shown if name not in failed] or view.shown or self.models
         code = view_code(view, self.data_code, {name: self.models_code[name] for name in working})
-        scene = {
-            "series": series,
-            "plan": plan_part(view, [self.models[name] for name in view.shown]),
-            "forecasts": lines if self.models else None,
-            "scores": scores,
-        }
-        return scene | {"status": status, "code": code, "fold": view.fold}
+        return self._drawings(view) | {"scores": scores, "status": status, "code": code}
 
     def finished(self, view: View) -> dict[str, Any]:
         "The scene of a view, once every model has answered."

@@ -81,9 +81,9 @@ def framed(view: View, closely: bool = False) -> tuple[int, int]:
     flat, split, end = view.data.flat, view.folding.split + view.shift, view.folding.end + view.shift
     first, last = int(min(flat.first[view.series], max(split, 0))), int(max(flat.last[view.series], end))
     span = end - split
-    if not closely and last - first <= max(8 * span, 300):
+    if not closely and last - first <= max(7 * span, 150):
         return first, last
-    before = max(span // 4, 3) if last - first <= 8 * span else max(3 * span // 2, 24)
+    before = max(span // 4, 3) if last - first <= 7 * span else max(3 * span // 2, 24)
     return max(split - before, first), min(end + max(span // 4, 3), last)
 
 
@@ -127,7 +127,7 @@ def label_of(control: str, view: View) -> str:
     "What a control is called on screen."
     unit = view.data.flat.grid.unit
     steps = f"{unit[1]}s" if unit[0] == 1 else "steps"
-    fixed = {"split": f"Split ({steps} before it)", "mode": "Forecast", "level": "Interval", "cv": "Folds"}
+    fixed = {"split": f"Split ({steps} of history)", "mode": "Forecast", "level": "Interval", "cv": "Folds"}
     fixed |= {"update_every": f"Update every ({steps})", "fold": "Focus on", "origin": "Move that fold"}
     return fixed.get(control) or control.capitalize() + f" ({steps})" * (control in SIZES and control != "folds")
 
