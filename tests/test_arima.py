@@ -151,9 +151,16 @@ def test_a_weekday_that_is_never_seen_does_no_harm():
     np.testing.assert_allclose(forecasts.ravel(), [20, 21, 22, 23, 24], atol=0.2)
 
 
+def test_every_other_value_missing_is_not_taken_for_a_straight_line():
+    values = np.random.default_rng(0).normal(size=61).cumsum().cumsum()
+    values[1::2] = np.nan
+    assert train(ARIMA((0, 2, 0)), values).describe()["parameters"]["sigma2"] == pytest.approx(1, rel=0.5)
+
+
 def test_auto_arima_finds_a_drift_and_continues_exact_patterns():
     walk = np.random.default_rng(3).normal(1, 1, 200).cumsum()
     assert train(AutoARIMA(), walk, season=1).describe()["parameters"]["drift"] == pytest.approx(1, abs=0.2)
+    assert not train(AutoARIMA(features=[tsnb.Trend()]), walk, season=1).notes
     t = np.arange(54.0)
     for values in (3 * t + 1, t % 12, t % 12 + t):
         np.testing.assert_allclose(predict(train(AutoARIMA(), values, 48), 48, 6).ravel(), values[48:], atol=1e-8)
@@ -164,6 +171,12 @@ def priced():
     price = rng.normal(10, 2, 80)
     frame = pd.DataFrame({"ds": pd.date_range("2024-01-01", periods=80), "price": price, "holiday": np.arange(80) > 75})
     return frame.assign(y=100 - 3 * price + rng.normal(0, 0.1, 80))
+
+
+def test_a_column_named_like_a_parameter_keeps_both():
+    data = tsnb.Panel(priced().rename(columns={"price": "order"}), known="order")
+    parameters = train(ARIMA((1, 0, 0), features=[Known("order")]), data).describe()["parameters"]
+    assert (parameters["order"], round(parameters["order_"])) == ((1, 0, 0), -3)
 
 
 def test_a_missing_regressor_fails_only_its_fold():

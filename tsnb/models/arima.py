@@ -44,7 +44,9 @@ class Regressors:
 
     @property
     def names(self) -> list[str]:
-        return [*([self.constant] if self.constant else []), *(self.design.names if self.design else [])]
+        taken = ("order", "seasonal_order", "mean", "drift", "sigma2")  # by the other parameters
+        features = [f"{name}_" if name in taken else name for name in self.design.names] if self.design else []
+        return [self.constant, *features] if self.constant else features
 
     def at(self, cells: Array) -> list[Array]:
         "Each regressor at `cells`, which may run past the series' end."

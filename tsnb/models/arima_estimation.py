@@ -97,11 +97,11 @@ class Sample:
         self.rough, changes[0] = _regress(changes)
         rows[0] -= self.rough @ rows[1:]
         self.rows, self.changes = rows, changes
-        self.exact = is_flat(changes[0, self.seen], values)  # nothing is left to explain
         self.runs, self.counts = runs_in(missing[used:]), np.ones(self.seen.sum(), bool)
+        errors, deviations = self.errors(Process(self.delta[:1], self.delta, self.delta[:1]))
         if missing[:used].any():
-            plain = Process(self.delta[:1], self.delta, self.delta[:1])
-            self.counts = whiten_runs(plain, rows[:1], self.runs)[1] ** 2 < VAST / 1e3
+            self.counts = deviations**2 < VAST / 1e3
+        self.exact = is_flat(_regress(errors[:, self.counts])[1], values)  # nothing is left to explain
 
     def errors(self, process: Process) -> tuple[Array, Array]:
         "Each row's standardised one-step errors, and the deviations that they were divided by."

@@ -41,8 +41,8 @@ def _wanders(x: Array) -> bool:
 
 
 def differences_for(x: Array, season: int) -> tuple[int, int]:
-    "How many ordinary and seasonal differences a series without holes needs."
-    seasonal = season > 1 and len(x) > 2 * season and _seasonal_strength(x, season) > 0.64
+    "How many ordinary and seasonal differences suit a series without holes, over two seasons long."
+    seasonal = season > 1 and _seasonal_strength(x, season) > 0.64
     changes, d = x[season:] - x[:-season] if seasonal else x, 0
     while d < 2 and len(changes) > 3 and not is_flat(changes - changes.mean(), x) and _wanders(changes):
         changes, d = np.diff(changes), d + 1
@@ -85,7 +85,7 @@ def _fragile(terms: Terms, season: int) -> bool:
     factors = zip(terms, [1, 1, season, season], strict=True)
     return any(abs(np.roots([1, *factor])).max() > 1.01**-lag for factor, lag in factors if any(factor))
 
-
+# %% ../../nbs/api/34_auto_arima.ipynb #13f664e9
 class _Search:
     "The candidates for one stretch, once its differences are settled."
 
@@ -96,6 +96,8 @@ class _Search:
         if len(plain.lags) < 2:
             self.regressors[True] = replace(regressors, constant="drift" if plain.lags else "mean")
         self.samples = {constant: each.sample(plain.lags) for constant, each in self.regressors.items()}
+        if True in self.samples and len(self.samples[True].rows) == len(self.samples[False].rows):
+            del self.samples[True]  # the features hold the constant already
         self.most_seasonal = min(2, n // (3 * season)) if season > 1 else 0
         self.most = min(5, n // 3, season - 1 if self.most_seasonal else 5)
         self.exact = cache(self._exact)
@@ -161,7 +163,8 @@ class AutoARIMA(WithARIMAErrors):
     def train(self, data: Flat, windows: Windows, task: Task) -> Trained:
         regressors = Regressors.of(self.features, data, windows)
         regressors.stretch.require(4 + len(regressors.names), "AutoARIMA")
-        season = data.season if data.season < LONGEST_LAG - 1 else 1
+        spare = regressors.stretch.count - len(regressors.names)
+        season = data.season if data.season < min(LONGEST_LAG - 1, spare / 2) else 1
         unexplained = replace(regressors, constant="mean").sample([])
         d, seasonal_d = (0, 0) if unexplained.exact else differences_for(unexplained.changes[0], season)
         search = _Search(regressors, Order(0, d, 0, 0, seasonal_d, 0, season))
