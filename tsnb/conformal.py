@@ -108,7 +108,7 @@ class Conformal(Wrapper):
             return _sorted_errors(runs[0], task.steps)
 
         if self.cv is not None:
-            return _Calibrated(inner, *errors_on(self._checked_plan(data, windows, task), task.update_every), task)
+            return _Calibrated(inner, *errors_on(*self._own_folds(data, windows, task)), task)
         needed, apart = max(errors_needed(_level(q)) for q in task.quantiles), int(task.steps[-1])
         in_use = np.repeat(windows.stop > windows.start, len(task.steps))
         wanted = max(needed, _USUAL, task.horizon // apart)
@@ -128,13 +128,15 @@ class Conformal(Wrapper):
         )
         return calibrated
 
-    def _checked_plan(self, data: Flat, windows: Windows, task: Task) -> Plan:
+    def _own_folds(self, data: Flat, windows: Windows, task: Task) -> tuple[Plan, int | None]:
+        "The folds of `cv`, and their mode: the outer one, if that reaches the steps that need bounds."
         plan = plan_within(self.cv, data, windows)
-        reach = furthest_steps(plan, task.update_every)
+        update_every = task.update_every if furthest_steps(plan, task.update_every).max() >= task.steps[-1] else None
+        reach = furthest_steps(plan, update_every)
         if reach.max() < task.steps[-1] or (plan.test_start - plan.origin).min() > task.steps[0]:
             raise ValueError(
-                f"Conformal's cv={self.cv!r} doesn't test steps {task.steps[0]} to {task.steps[-1]}, which need bounds. "
+                f"Conformal's cv={self.cv!r} doesn't test all of steps {task.steps[0]} to {task.steps[-1]}. "
                 "Give it the outer horizon and gap, or leave cv out."
             )
         self.model.check(data, replace(task, steps=np.union1d(task.steps, reach)))
-        return plan
+        return plan, update_every

@@ -142,7 +142,8 @@ CALENDAR = {
 def calendar_part(dates: pd.DatetimeIndex, part: str) -> Array:
     "One of the `CALENDAR` parts of each date, as a number. Monday is weekday 0."
     if part == "weekend":
-        return (dates.weekday >= 5).astype(int)
+        return (dates.day_of_week >= 5).astype(int)
+    part = {"weekday": "day_of_week", "dayofweek": "day_of_week", "dayofyear": "day_of_year"}.get(part, part)
     return (dates.isocalendar().week if part == "week" else getattr(dates, part)).to_numpy(int)
 
 

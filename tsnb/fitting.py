@@ -29,7 +29,7 @@ from .plans import Plan
 from .questions import Questions, questions_for, refuse_too_many, task_for
 from .specs import Array, spec
 from .splits import suitable
-from .tuning import Chosen
+from .tuning import Chosen, Tuned
 
 # %% ../nbs/api/76_fitting.ipynb #dc067c22
 def _ahead(flat: Flat, horizon: int, **settings: Any) -> tuple[Questions, Task]:
@@ -84,7 +84,7 @@ class _Kept(Wrapper):
 
     def train(self, data: Flat, windows: Windows, task: Task) -> Trained:
         trained = self.fits.get(data.labels[0])
-        model = trained.model if isinstance(trained, Chosen) else self.model
+        model = trained.model if isinstance(trained, Chosen) and isinstance(self.model, Tuned) else self.model
         again = trained is None or model.fits_the_task or _has_features(model) or data.grid.rows
         return model.train(data, windows, task) if again else trained  # type: ignore[return-value]
 

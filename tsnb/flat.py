@@ -127,11 +127,20 @@ class Flat:
         "The sum of `x` over each window of steps from `start` up to `stop`."
         running, cell = self.accumulate(np.add, x), self.bounds[series] - 1
         start = np.clip(start, 0, stop)
-        return np.where(stop > 0, running[cell + stop], 0) - np.where(start > 0, running[cell + start], 0)
+        before = np.where(start > 0, running[cell + start], 0)
+        sums = np.where(stop > 0, running[cell + stop], 0) - before
+        # After far larger values, the difference of two running sums is mostly rounding.
+        if (swamped := (np.abs(before) > 1e5 * np.abs(sums)) & (stop > start)).any():
+            edges = np.column_stack([cell + start + 1, cell + stop + 1])[swamped]
+            sums[swamped] = np.add.reduceat(np.append(x, 0), edges.ravel())[::2]
+        return sums
 
     def means(self, x: Array, series: Array, start: Array, stop: Array) -> tuple[Array, Array]:
         "The mean of the values of `x` that aren't missing in each window, and their number."
-        seen = ~np.isnan(x)
-        n = self.sums(seen.astype(np.int32), series, start, stop)
-        with np.errstate(invalid="ignore", divide="ignore"):
-            return self.sums(np.where(seen, x, 0), series, start, stop) / n, n
+        start, missing = np.clip(start, 0, stop), np.flatnonzero(np.isnan(x))
+        before, through = (missing.searchsorted(self.bounds[series] + edge) for edge in (start, stop))
+        n = stop - start - (through - before)
+        if len(missing):
+            x = x.copy()
+            x[missing] = 0
+        return self.sums(x, series, start, stop) / np.where(n > 0, n, np.nan), n

@@ -117,7 +117,7 @@ class Edges:
         return self.grid.dates(np.maximum(self.at, 0)) if self.times is None else self.times
 
     def _at(self, times: pd.DatetimeIndex) -> "Edges":
-        stamps = self.grid.dates(np.arange(len(self.grid) + 1))
+        stamps = self.grid.dates(np.arange(len(self.grid) + 1))  # so a later time lies beyond the next step
         return Edges(self.grid, self.length, stamps.searchsorted(times.as_unit(stamps.unit)), times)
 
     def moved(self, size: Size, by: Any) -> "Edges":
@@ -126,7 +126,7 @@ class Edges:
             return Edges(self.grid, self.length, self.at + steps * by) if steps or np.ndim(by) else self
         offset, times = as_offset(size), self._times()
         offset = pd.DateOffset(months=months) if (months := months_in(offset)) else offset
-        zone = None if isinstance(offset, pd.offsets.Tick) and offset.name != "D" else times.tz
+        zone = None if isinstance(offset, pd.offsets.Tick) and offset.rule_code != "D" else times.tz
         times = times if zone is None else times.tz_localize(None)
         times = pd.DatetimeIndex([times[0] + int(k) * offset for k in by]) if np.ndim(by) else times + by * offset
         return self._at(times if zone is None else on_wall_clock(times, zone))

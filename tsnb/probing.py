@@ -42,17 +42,16 @@ def _altered(column: pd.Series, rows: Array, how: str) -> pd.Series:
 
 def _differ(a: pd.Series, b: pd.Series) -> Array:
     "Where two columns differ by more than rounding."
+    if a.array.equals(b.array):
+        return np.zeros(len(a), bool)
     if a.dtype.kind in "fiub" and b.dtype.kind in "fiub":
         x, y = (column.to_numpy(float, na_value=np.nan) for column in (a, b))
         typical = np.median(np.abs(x[np.isfinite(x)])) if np.isfinite(x).any() else 0.0
         spread = np.std(x[np.isfinite(x)]) if typical == 0 and np.isfinite(x).any() else typical
         return ~np.isclose(y, x, rtol=1e-9, atol=1e-9 * spread, equal_nan=True)
-    x, y = (np.where(column.isna(), None, column.to_numpy(object)) for column in (a, b))  # type: ignore[call-overload]
-    return np.array([not np.array_equal(p, q) for p, q in zip(x, y, strict=True)]) if _nested(x) else x != y
-
-
-def _nested(values: Array) -> bool:
-    return any(isinstance(value, np.ndarray) for value in values[-1:])
+    return np.asarray(a.astype(object).map(str).to_numpy() != b.astype(object).map(str).to_numpy()) & ~(
+        a.isna().to_numpy() & b.isna().to_numpy()
+    )
 
 # %% ../nbs/api/56_probing.ipynb #b25956b2
 class Probe:
@@ -68,6 +67,7 @@ class Probe:
         self.positions = np.arange(len(frame)) if given is None else given
         self.times = np.unique(self.positions[frame[self.roles["target"]].notna().any(axis=1).to_numpy()])
         self._changes: dict[int, dict[Hashable, int]] = {}
+        self._labels: tuple[Any, Any] = None, None
         self.base, again = self._run(self.frame), self._run(self.frame)
         rows = self.base.index.intersection(again.index)
         random = [name for name in self.base if _differ(self.base[name].loc[rows], again[name].loc[rows]).any()]
@@ -101,12 +101,15 @@ class Probe:
         if made.empty:
             raise ValueError("prepare returned no rows. Check what it drops.")
         table = as_frame(made)
-        keys = [table[name].to_numpy() for name in self.roles["series"] if name in table.columns]
+        keys = [table[name].array for name in self.roles["series"] if name in table.columns]
         if (positions := self._by_time(table)) is None:
             rows = self._by_index(made.index)
             positions, keys = self.positions[rows], [rows]
-        repeat = table.groupby([positions, *keys], sort=False, dropna=False).cumcount()
-        return table.set_axis(pd.MultiIndex.from_arrays([positions, *keys, repeat]))
+        labels = pd.DataFrame(dict(enumerate([positions, *keys])))
+        if not labels.equals(self._labels[0]):  # most preparations keep the same rows every time
+            repeat = labels.groupby(list(labels), sort=False, dropna=False, observed=True).cumcount()
+            self._labels = labels, pd.MultiIndex.from_arrays([positions, *keys, repeat])
+        return table.set_axis(self._labels[1])
 
     def _by_index(self, index: pd.Index) -> Array:
         "Which of the original rows each label of `index` stands for."
@@ -125,12 +128,12 @@ class Probe:
 
     def _compare(self, base: pd.DataFrame, other: pd.DataFrame, until: int) -> dict[Hashable, Array]:
         "For each column, the positions up to `until` at which it differs."
-        base = base[base.index.get_level_values(0) <= until]
-        at = other.index.get_indexer(base.index)
-        positions, both = base.index.get_level_values(0).to_numpy(), at >= 0
+        at = np.arange(len(base)) if other.index.is_(base.index) else other.index.get_indexer(base.index)
+        positions = base.index.get_level_values(0).to_numpy()
+        both, lost = (positions <= until) & (at >= 0), positions[(positions <= until) & (at < 0)]
         base, other = base[both], other.iloc[at[both]]
         shared = [name for name in self.columns if name in base.columns and name in other.columns]
-        return {name: positions[both][_differ(base[name], other[name])] for name in shared} | {ROWS: positions[~both]}
+        return {name: positions[both][_differ(base[name], other[name])] for name in shared} | {ROWS: lost}
 
     @cached_property
     def filling(self) -> set[Hashable]:

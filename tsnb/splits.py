@@ -115,7 +115,7 @@ class Holdout(Splitter):
         if self.start is not None and (plan.fit_end[0] < begin or starts.at[0] >= stop):
             lacking = "train on" if starts.at[0] < stop else "test"
             raise ValueError(f"start={self.start!r} leaves nothing to {lacking}. {span}: choose a time between.")
-        if self.start is not None and self.size and starts.at[0] + max(tested, starts.steps(self.size) * 0.9) > stop:
+        if self.start is not None and stops.at[0] > stop:
             raise ValueError(f"{self} runs past the end. {span}. Use size={stop - starts.at[0]}, or an earlier start.")
         if tested < 1:
             raise ValueError(f"{self} tests less than one step. {span}. Use a larger size.")

@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['Adapter', 'as_model', 'as_given', 'named_models']
 
-# %% ../../nbs/api/26_adapters.ipynb #e46407b9
+# %% ../../nbs/api/26_adapters.ipynb #28df58f3
+import warnings
 from collections import Counter
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -86,6 +87,9 @@ class _Class(Adapter):
         return _OneOrigin(model, lambda stop, h, _: model.predict(_history(data, 0, stop), h))
 
 # %% ../../nbs/api/26_adapters.ipynb #c8f00630
+_STATELESS = "can't take in new history without refitting. Use dynamic=True, refit=True and no fit_gap."
+
+
 class _StatsForecast(Adapter):
     def train(self, data: Flat, windows: Windows, task: Task) -> Trained:
         start, end = int(windows.start[0]), int(windows.stop[0])
@@ -95,13 +99,13 @@ class _StatsForecast(Adapter):
             if stop == end:
                 return model.predict(h=h, **level)
             if not hasattr(model, "forward"):
-                raise ValueError(f"{self.name} can't take in new history. Use dynamic=True, refit=True and no fit_gap.")
+                raise ValueError(f"{self.name} {_STATELESS}")
             return model.forward(y=_history(data, start, stop).to_numpy(copy=True), h=h, **level)
 
         def forecast(stop: int, h: int, quantiles: tuple[float, ...]) -> Array:
             levels = [round(abs(200 * q - 100), 8) for q in quantiles]
             if any(levels):
-                with suppress(Exception):  # those without intervals raise just that; real faults recur below
+                with suppress(Exception):  # some have no intervals; a real fault recurs below
                     found = ask(stop, h, level=sorted(set(levels) - {0}))
                     keys = [
                         f"{'lo' if q < 0.5 else 'hi'}-{x}" if x else "mean"
@@ -128,13 +132,21 @@ class _Sktime(Adapter):
         def forecast(stop: int, h: int, quantiles: tuple[float, ...]) -> Array:
             if stop < end:
                 raise ValueError("sktime forecasters give no one-step values inside their training window.")
-            model = fitted if stop == end else deepcopy(fitted).update(history(start, stop), update_params=False)
+            model = fitted if stop == end else self._updated(fitted, history(start, stop))
             columns = [model.predict()]
             if quantiles and model.get_tag("capability:pred_int"):
                 columns.append(model.predict_quantiles(alpha=list(quantiles)))
             return np.column_stack(columns)[:h]
 
         return _OneOrigin(fitted, forecast)
+
+    def _updated(self, fitted: Any, history: pd.Series) -> Any:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("error", ".*can not accept new data")  # it would forecast from the old origin
+            try:
+                return deepcopy(fitted).update(history, update_params=False)
+            except UserWarning as error:
+                raise ValueError(f"{self.name} {_STATELESS}") from error
 
     @property
     def fits_the_task(self) -> bool:

@@ -262,4 +262,6 @@ class EWMA(Benchmark):
         return 1 + (fit.latest(origins.series, origins.stop)[1][:, None] + steps - 1) * self.alpha**2
 
     def _residuals(self, fit: _Frozen) -> tuple[Array, Array]:
-        return fit.average((fit.data.values - np.roll(self._smoothed(fit.data), 1)) ** 2, 1)
+        before = np.roll(self._smoothed(fit.data), 1)
+        before[fit.data.bounds[:-1]] = np.nan
+        return fit.average((fit.data.values - before) ** 2, 1)

@@ -1,0 +1,51 @@
+# Each target makes the environment that it needs, from nothing but Python.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(abspath $(VENV))/bin
+SETUP := settings.ini setup.py pyproject.toml constraints.txt
+INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode
+export PATH := $(BIN):$(PATH)
+
+.PHONY: lab test test-oldest notebooks lint export docs bench constraints
+
+lab: $(VENV)/.lab  ## Open JupyterLab on a notebook with the explorer
+	$(BIN)/tsnb lab $(FILE)
+
+test: $(VENV)/.dev  ## Run the tests, and list those that were skipped
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup -m "not peers"
+	@echo "Not run: the tests of statsforecast and sktime models, which need pandas 2. See 'make test-oldest'."
+
+test-oldest: $(VENV)-oldest/.ready  ## Run them on the lowest supported versions, with statsforecast and sktime
+	$(VENV)-oldest/bin/pytest -n auto --maxprocesses 4 --dist loadgroup -m "not browser and not install and not slow"
+
+notebooks: $(VENV)/.dev  ## Run the source notebooks; 'make docs' runs the lessons and guides
+	$(BIN)/nbdev-test --path nbs/api --n-workers 2
+
+lint: $(VENV)/.dev  ## Check style and types
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+export: $(VENV)/.dev  ## Write tsnb/ from the notebooks
+	$(BIN)/nbdev-export
+
+constraints: $(BIN)/uv  ## Pin the newest versions of everything
+	$(BIN)/uv export --quiet --all-extras --upgrade --no-hashes --no-emit-project --no-header --no-annotate -o constraints.txt
+
+$(BIN)/uv:
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet uv
+
+$(VENV)/.lab: $(SETUP) | $(BIN)/uv
+	$(INSTALL) --python $(BIN)/python -c constraints.txt -e .
+	touch $@
+
+$(VENV)/.dev: $(SETUP) | $(BIN)/uv
+	$(INSTALL) --python $(BIN)/python -c constraints.txt -e ".[test,dev]"
+	touch $@
+
+$(VENV)-oldest/.ready: $(SETUP) | $(BIN)/uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(@D)
+	sed -n 's/^ *\([a-z-]*\)>=\([0-9.]*\)$$/\1==\2/p' settings.ini > $(@D)/lowest.txt
+	$(INSTALL) --python $(@D) -c $(@D)/lowest.txt -e ".[test]" statsforecast sktime
+	touch $@
