@@ -83,6 +83,10 @@ def test_whole_numbers_are_recovered(first, step):
     check_recovered(pd.Index(first + step * np.arange(40)), np.random.default_rng(step))
 
 
+def test_bare_years_become_dates_under_a_yearly_frequency():
+    assert panel_of([2003, 2001], freq="YS").to_frame().time.dt.year.tolist() == [2001, 2002, 2003]
+
+
 def test_durations_are_recovered():
     check_recovered(pd.timedelta_range(0, periods=40, freq="10min"), np.random.default_rng(0))
 
@@ -206,6 +210,14 @@ def test_quarters_as_text(form):
     assert panel_of([form.format(y=t.year, q=t.quarter) for t in times]).to_frame().time.tolist() == times.tolist()
 
 
+@pytest.mark.parametrize("form", ["%d/%m/%Y %H:%M", "%m/%d/%Y %H:%M"])
+def test_hours_settle_the_order_of_day_and_month(form):
+    times = pd.date_range("2024-03-01", periods=72, freq="h")
+    assert panel_of(times.strftime(form)).to_frame().time.tolist() == times.tolist()
+    parts = pd.DataFrame({"date": times.strftime(form[:8]), "hour": times.hour, "y": 1})
+    assert Panel(parts).to_frame().time.tolist() == times.tolist()
+
+
 def test_old_two_digit_years_and_decimal_years():
     times = pd.date_range("1949-01-01", periods=300, freq="MS")
     for written in (times.strftime("%b-%y"), np.round(times.year + (times.month - 1) / 12, 3)):
@@ -231,6 +243,8 @@ def test_day_and_month_are_never_guessed(freq):
         (["2024-01-01", "soon", "2024-01-03"], {}, "'soon' in row 1"),
         (["2024-01-01", "today", "2024-01-03"], {}, "'today' in row 1"),
         (["2024-01-01", None, "2024-01-03"], {}, "empty in row 1"),
+        (["Jan-01", "Jan-02", "Jan-03"], {}, "a day or a year"),
+        (["2024-01-01 00:00 EST", "2024-01-01 01:00 EST"], {}, "not a date"),
         (["13:00", "14:00"], {}, "not a date"),
         (["2024-01-01 00:00Z", "2024-01-01 01:00", "2024-01-01 02:00Z"], {}, "row 1.*UTC offset"),
     ],
@@ -268,6 +282,7 @@ def test_times_in_two_columns():
         (months, {"month": months.month_name(), "year": months.year}),
         (quarters, {"year": quarters.year, "quarter": quarters.quarter}),
         (quarters, {"year": quarters.year, "quarter": "Q" + quarters.quarter.astype(str)}),
+        (hours, {"day": hours.day, "hour": hours.hour, "month": hours.month, "year": hours.year}),
         (weeks, weeks.isocalendar()[["year", "week"]]),
     ]:
         assert (

@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
-from .dates import to_times
+from .dates import fullness, to_times
 from .messages import listing, unknown
 
 # %% ../nbs/api/05_columns.ipynb #c35428ce
@@ -26,13 +26,18 @@ def to_pandas(data: Any) -> pd.DataFrame:
     if isinstance(data, list | tuple | range | np.ndarray | pd.api.extensions.ExtensionArray) and np.ndim(data) == 1:
         data = pd.Series(data)
     if isinstance(data, pd.Series):
-        data = data.to_frame("y" if data.name is None or data.name in ["time", *data.index.names] else data.name)
+        usable = data.name not in [None, "time", *data.index.names] and not isinstance(data.name, tuple)
+        data = data.to_frame(data.name if usable else "y")
         if data.index.names == [None]:
             data = data.rename_axis("time")
     if not isinstance(data, pd.DataFrame):
         raise TypeError(
             f"The data must be a pandas or Polars frame, a Series or a 1-D array, not {type(data).__name__}. "
-            + ("Put its columns in a DataFrame." if hasattr(data, "shape") else "To open a file, use tsnb.read(path).")
+            + (
+                "Put its columns in a DataFrame."
+                if hasattr(data, "shape") or isinstance(data, dict | list)
+                else "To open a file, use tsnb.read(path)."
+            )
         )
     return data
 
@@ -92,16 +97,16 @@ def _holds_dates(column: pd.Series | pd.Index) -> bool:
 
 
 def _holds_years(column: pd.Series | pd.Index) -> bool:
-    "Whether numbers are evenly spaced years, or spell dates such as 202001."
+    "Whether numbers are consecutive years, or spell regular dates such as 202001."
     if column.dtype.kind == "b" or not _mostly(column, r"^(1[6-9]|2[012])\d{2,12}(\.\d+)?$"):
         return False
-    distinct = pd.Index(column.array[:5_000]).dropna().unique().sort_values()
     try:
-        distinct = to_times(distinct)
+        times = to_times(pd.Index(column.array[:5_000]).dropna().unique())
     except ValueError:
         return False
-    dated = isinstance(distinct, pd.DatetimeIndex)
-    return len(distinct) > 2 and (dated or (distinct[-1] < 2262 and (np.diff(distinct) == 1).mean() > 0.8))
+    if isinstance(times, pd.DatetimeIndex):
+        return len(times) > 2 and fullness(times) > 0.8
+    return len(times) > 2 and times.max() < 2262 and (np.diff(times.sort_values()) == 1).mean() > 0.8
 
 
 def holds_numbers(column: pd.Series) -> bool:
@@ -142,9 +147,12 @@ def find_time(frame: pd.DataFrame, free: list[Hashable]) -> list[Hashable]:
         # Taking the rows as they come would be wrong for dates that weren't recognised, listed newest first.
         doubtful = [n for n in free if not holds_numbers(frame[n]) and _mostly(frame[n], r"\d{4}|\d[./:-]\d")]
         return _only("time", doubtful, frame) if doubtful else []
-    years = [name for name in found if plain(name) == "year"]
-    if len(found) == 2 and years and plain(part := found[found[0] == years[0]]) in _PARTS:
-        return [years[0], part]
+    spelt = {plain(name): name for name in found}
+    if set(spelt) - {"hour"} == {"year", "month", "day"}:
+        spelt |= {plain(name): name for name in free}
+        return [spelt[part] for part in ("year", "month", "day", "hour", "minute") if part in spelt]
+    if len(spelt) == 2 and "year" in spelt and (parts := _PARTS & set(spelt)):
+        return [spelt["year"], spelt[parts.pop()]]
     [time] = _only("time", found, frame)
     clocks = [n for n in free if n != time and (plain(n) in _CLOCKS or _mostly(frame[n], r"^\d\d?:\d\d"))]
     if len(clocks) == 1 and _mostly(frame[time], r"^[^:]*$|00:00:00") and _holds_dates(frame[time]):
@@ -157,6 +165,10 @@ def find_target(frame: pd.DataFrame, free: list[Hashable]) -> list[Hashable]:
     "The target column among the `free` ones."
     numeric = [n for n in free if not str(n).startswith("Unnamed: ") and holds_numbers(frame[n])]
     filled = [name for name in numeric if frame[name].notna().any()] if len(numeric) > 1 else numeric
+    if len(filled) > 2 and _holds_dates(pd.Index(filled)):
+        raise ValueError(
+            "The dates are in the header. Put them in a column, with the frame's .melt(id_vars=...) or .T."
+        )
     return _only("target", filled or free, frame)
 
 # %% ../nbs/api/05_columns.ipynb #7c2a8aef

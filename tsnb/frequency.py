@@ -203,7 +203,8 @@ def _period_grid(stamps: pd.PeriodIndex, freq: Any) -> tuple[Grid, Array]:
         step = max(_common_step(ticks, stamps) // n, 1)
     else:
         starts = stamps.to_timestamp()
-        wanted, own = (months_in(o) or length_of(o) for o in (_stated_offset(freq, starts), stamps.freq))
+        sizes: list[Any] = [months_in(o) or length_of(o) for o in (_stated_offset(freq, starts), stamps.freq)]
+        wanted, own = sizes
         if wanted is None or type(wanted) is not type(own) or wanted % own:
             raise ValueError(f"freq={freq!r} doesn't suit periods of {stamps.freqstr!r}. Leave it out, or use dates.")
         step = wanted // own
@@ -225,8 +226,12 @@ def find_grid(stamps: pd.Index, freq: Any = None) -> tuple[Grid, Array]:
         try:
             usual = find_grid(stamps[-200:])[0]
         except ValueError:
-            gap = 1 if isinstance(stamps, pd.PeriodIndex) else pd.Series(stamps).diff().median()
+            gap: Any = 1 if isinstance(stamps, pd.PeriodIndex) else pd.Series(stamps).diff().median()
             usual = Grid(stamps, to_offset(gap.ceil(stamps.unit)) if isinstance(stamps, pd.DatetimeIndex) else gap)
         return Grid(stamps, usual.step, usual.wall, rows=True), np.arange(len(stamps))
+    years = stamps.dtype.kind == "i" and stamps[0] >= 1678 and stamps[-1] < 2262
+    if years and isinstance(freq, str | pd.offsets.BaseOffset):
+        dates = pd.to_datetime(stamps.astype(str), format="%Y")
+        stamps = dates if months_in(_stated_offset(freq, dates)) in range(12, 1_201, 12) else stamps
     finders = {pd.DatetimeIndex: _date_grid, pd.PeriodIndex: _period_grid, pd.TimedeltaIndex: _duration_grid}
     return finders.get(type(stamps), _number_grid)(stamps, freq)

@@ -12,9 +12,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .dates import NotATime, join_times, to_times
+from .dates import NotATime, times_of
 from .flat import ranges
 from .grid import Grid
+from .messages import listing
 from .specs import Array
 
 MAX_CELLS = 200_000_000
@@ -111,22 +112,15 @@ def time_codes(frame: pd.DataFrame, time: list[Hashable], dayfirst: bool | None 
     "Each row's index into the sorted, distinct time stamps, and those stamps."
     if not time:
         return np.arange(len(frame)), pd.RangeIndex(len(frame))
-    if len(time) > 2:
-        raise ValueError(f"time= takes one column, or two (date and hour), not {len(time)}. Join them first.")
     codes, found = _encode_together(frame, time)
     try:
-        if len(time) == 1:
-            stamps = to_times(pd.Index(found[time[0]], dtype=found[time[0]].dtype), dayfirst)
-        else:
-            stamps = pd.Index(join_times(found[time[0]], found[time[1]], dayfirst))
-        if stamps.hasnans:
-            raise NotATime(int(stamps.isna().argmax()), "is skipped by a clock change. Correct it, or drop the row")
+        stamps = times_of(found, dayfirst)
     except NotATime as error:
         row = int(np.argmax(codes == error.position))
         if len(time) == 1:
             raise bad_cell(frame[time[0]], row, str(error)) from None
-        cells = " and ".join(repr(str(frame[name].iloc[row])) for name in time)
-        raise CellError(f"Columns {time[0]!r} and {time[1]!r} hold {cells}", row, f": that {error}") from None
+        cells = listing(repr(str(frame[name].iloc[row])) for name in time)
+        raise CellError(f"Columns {listing(map(repr, time))} hold {cells}", row, f": that {error}") from None
     if stamps.is_monotonic_increasing and stamps.is_unique:
         return codes, stamps
     order, stamps = _factorize(pd.Series(stamps))

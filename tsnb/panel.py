@@ -157,7 +157,7 @@ class Panel:
         self,
         data: Any,  # a pandas Series, a long or wide pandas or Polars frame, a 1-D array, or a Panel to declare anew
         *,
-        time: Any = None,  # the time column, or two: a date and an hour, or a year and a month
+        time: Any = None,  # the time column, or several, such as [date, hour], [year, month] or [year, month, day]
         target: Any = None,  # the column to forecast, or a list with a column for each series
         series: Any = None,  # the column or columns that tell series apart
         known: Any = None,  # columns known ahead of time
@@ -225,7 +225,7 @@ class Panel:
 
     def original(self) -> pd.DataFrame:
         "The original columns and index, with each series' rows together and in order of time."
-        rows = slice(None) if self._rows is None else self._rows[self._rows >= 0]
+        rows = np.arange(len(self._frame)) if self._rows is None else self._rows[self._rows >= 0]
         if self._rows is not None and len(self._declared["target"]) > 1:
             series, t = self.flat.cells()
             rows = pd.unique(rows[np.argsort((self.flat.first[series] + t)[self._rows >= 0], kind="stable")])
