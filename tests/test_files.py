@@ -82,6 +82,7 @@ SAVED = {
     "header case and spaces": CLEAN.replace("month,shop,sales", " MONTH , Shop,SALES "),
     "spaces after separators": csv(sep="|", quoting=1).replace("|", ", "),
     "short row": CLEAN.replace("007,\n", "007\n"),
+    "padded with NUL": CLEAN.replace("007", "007\0"),
     "no final newline": CLEAN.rstrip(),
     "newest first": csv(FRAME[::-1]),
     "row numbers": csv(index=True),

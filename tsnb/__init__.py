@@ -9,7 +9,7 @@ _SUBMODULES = ["datasets", "metrics", "plot"]
 _HOMES = {
     "messages": "TsnbWarning",
     "panel": "Panel",
-    "files": "read",
+    "files": "read read_table",
     "splits": "Fold Holdout Rolling time_split",
     "features": "Calendar Cycle Known Lags Season Trend Window",
     "design": "feature_table",
@@ -41,7 +41,7 @@ if TYPE_CHECKING:
     from tsnb.design import feature_table
     from tsnb.external import evaluate
     from tsnb.features import Calendar, Cycle, Known, Lags, Season, Trend, Window
-    from tsnb.files import read
+    from tsnb.files import read, read_table
     from tsnb.fitting import fit
     from tsnb.leaks import find_leaks
     from tsnb.messages import TsnbWarning

@@ -6,7 +6,7 @@
 __all__ = ['MISSING', 'matches', 'type_columns']
 
 # %% ../nbs/api/09_cells.ipynb #fd908dc0
-from collections.abc import Collection
+from collections.abc import Collection, Hashable
 from contextlib import suppress
 
 import numpy as np
@@ -67,6 +67,8 @@ def _marks_shown(text: pa.Array) -> set[str]:
 
 
 def _decimal_mark(text: pa.Array, name: str, likely: set[str], point_is_usual: bool) -> str:
+    if len(shown := _marks_shown(text)) == 1:
+        return shown.pop()
     point, comma = (matches(text, style) for style in _STYLES.values())
     unclear = matches(text, _EITHER)
     if point.sum() != comma.sum() or not unclear.any():
@@ -111,8 +113,8 @@ def _label(text: pa.Array) -> pa.Array:
 
 def type_columns(
     columns: dict[str, pa.Array],  # text without outer spaces, null where empty
-    numbers: Collection[str] = (),  # the columns that models read
-    labels: Collection[str] = (),  # the columns that name series
+    numbers: Collection[Hashable] = (),  # the columns that models read
+    labels: Collection[Hashable] = (),  # the columns that name series
     decimal: str | None = None,  # the decimal mark, if it is known
     separator: str = ",",  # what separated the fields
 ) -> pd.DataFrame:

@@ -43,7 +43,7 @@ def _loading(file: Path | None, roles: dict[str, Any]) -> list[str]:
         print(f"The notebook needs one change before it runs. {error}", file=sys.stderr)
         advice = "".join(c if c.isprintable() else " " for c in f"Edit this call, or the file, first. {error}")
         comment = textwrap.fill(advice, 100, initial_indent="# ", subsequent_indent="# ")
-        return [f"from tsnb.files import read_table\n\nread_table({str(file)!r}).head()", f"{comment}\n{cell}"]
+        return [f"tsnb.read_table({str(file)!r}).head()", f"{comment}\n{cell}"]
     return [cell]
 
 

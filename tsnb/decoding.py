@@ -44,11 +44,12 @@ def find_header(rows: Sequence[Sequence[str]]) -> tuple[int, list[str]]:
     valued = np.array([[bool(_VALUE.match(cell)) for cell in row] for row in cells])
     usual = valued[filled[len(filled) // 2 :]].mean(axis=0) > 0.5
     start = next((at for at in filled if usual.any() and valued[at, usual].all() and rows[at][0][:1] != "#"), filled[0])
-    words = ((np.array(cells) != "") & ~valued)[:, usual].sum(axis=1)
+    lettered = np.array([[any(map(str.isalpha, cell)) for cell in row] for row in cells])
+    words = (lettered & ~valued)[:, usual].sum(axis=1)
     above = [at for at in filled if at < start and words[at]]
     if not above and usual.any() and valued[start, np.array(cells[start]) != ""].all():
         return filled[0], [f"column {n + 1}" for n in range(width)]
-    header = max(above or [start], key=lambda at: (sum(map(bool, rows[at])) + words[at], words[at], at))
+    header = max(above or [start], key=lambda at: (len({*rows[at]} - {""}) + words[at], words[at], at))
     names = [" ".join(name.split()) for name in rows[header]]
     if len(names) == width - 1 > 1 and [rows[at][0] for at in filled if at > header][:3] == ["1", "2", "3"]:
         names.insert(0, "")  # R gives its row numbers no header cell
@@ -72,17 +73,22 @@ def _is_footer(cells: list[str | None], columns: list[pa.Array]) -> bool:
     return len(cells) > 1 and not any(cells[1:]) and bool(re.match(r"[#*]|[^\W\d]+(:| [^\W\d])", first))
 
 
+def _stripped(column: pa.Array) -> pa.Array:
+    "Without outer spaces, with one spelling for each accent, and null where empty."
+    content = np.frombuffer(column.buffers()[2] or b"", np.int8)
+    if content.min(initial=0) < 0:
+        coded = column.dictionary_encode()
+        distinct = [normalize("NFC", cell).strip() for cell in coded.dictionary.to_pylist()]
+        column = pa.array(distinct, column.type).take(coded.indices)
+    elif content.min(initial=127) <= ord(" "):
+        column = pc.ascii_trim_whitespace(column)
+    empty = pc.equal(column, "")
+    return pc.if_else(empty, None, column) if pc.any(empty).as_py() else column
+
+
 def _tidy(names: list[str], columns: list[pa.Array], rows: Array, separator: str = ",") -> Sheet:
     "Without stray spaces, empty rows, unnamed empty columns and the footer."
-    columns = [pc.utf8_trim(column, " \t\r\n\u00a0\u3000\0") for column in columns]
-    for at, column in enumerate(columns):
-        if pc.min(pc.binary_length(column)).as_py() == 0:
-            columns[at] = column = pc.if_else(pc.equal(column, ""), None, column)
-        if not pc.all(pc.string_is_ascii(column)).as_py():  # one spelling for each accent
-            distinct = column.dictionary_encode()
-            columns[at] = pa.array([normalize("NFC", s) for s in distinct.dictionary.to_pylist()], column.type).take(
-                distinct.indices
-            )
+    columns = [_stripped(column) for column in columns]
     kept = np.flatnonzero(np.logical_or.reduce([c.is_valid().to_numpy(zero_copy_only=False) for c in columns]))
     if len(columns) == 1 and len(kept):  # in a lone column, an empty row is a missing value
         kept = np.arange(kept[0], kept[-1] + 1)
@@ -134,7 +140,7 @@ def _as_utf8(raw: bytes, encoding: str | None) -> bytes:
 # %% ../nbs/api/09_decoding.ipynb #b70323f2
 def from_text(raw: bytes, encoding: str | None = None, separator: str | None = None) -> Sheet:
     "The table in a CSV or TSV file."
-    raw = _as_utf8(raw, encoding)
+    raw = _as_utf8(raw, encoding).replace(b"\0", b"")  # fixed-width exports pad with NUL
     lines = list(islice(io.TextIOWrapper(io.BytesIO(raw), "utf-8", newline=""), 200))
     if separator is None:
         from clevercsv import Detector

@@ -16,6 +16,7 @@ from contextlib import contextmanager, suppress
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -165,7 +166,10 @@ def _read_dates(frame: pd.DataFrame, time: list[Hashable], dayfirst: bool | None
 def _warn_of_twins(labels: list[Any]) -> None:
     seen: dict[str, str] = {}
     for label in labels:
-        if isinstance(label, str) and (twin := seen.setdefault(plain(label).rstrip("."), label)) != label:
+        if (
+            isinstance(label, str)
+            and (twin := seen.setdefault(plain(normalize("NFKC", label)).rstrip("."), label)) != label
+        ):
             warn(f"{listing(map(repr, [twin, label]))} were read as two series. If they are one, spell them alike.")
             return
 
@@ -199,7 +203,11 @@ def read(
 ) -> Panel:
     "Open a file as a Panel."
     if wrong := set(panel_arguments) - {*ROLES, "freq", "season", "absent"}:
-        raise unknown("argument", wrong.pop(), [*ROLES, "freq", "season", "absent", *read.__kwdefaults__])
+        raise unknown(
+            "argument",
+            wrong.pop(),
+            [*ROLES, "freq", "season", "absent", "dayfirst", "decimal", "sep", "encoding", "sheet"],
+        )
     roles = {role: _listed(panel_arguments.get(role)) for role in ROLES}
     frame, rows = _load(path_or_file, roles, {"decimal": decimal, "sep": sep, "encoding": encoding, "sheet": sheet})
     with _naming_rows(rows):
