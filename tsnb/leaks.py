@@ -24,7 +24,7 @@ def _exact_terms(x: Array, y: Array, noise: float) -> Array:
     whole = np.isfinite(x).all(axis=1)
     x, y = x[whole], y[whole]
     if len(np.unique(y)) > 1 and len(y) >= 5 and np.allclose(x.sum(axis=1), y, rtol=1e-9, atol=0):
-        return x.any(axis=0)
+        return np.count_nonzero(x, axis=0) > 0
     for _ in range(2):
         if len(y) < x.shape[1] + 12 or len(np.unique(y)) < 8:
             return np.zeros(x.shape[1], bool)
@@ -87,12 +87,14 @@ def _describe(probe: Probe, column: Hashable, cuts: list[int]) -> tuple[str, str
         return "looks ahead", "Which rows are kept depends on later values. Choose rows by their own past only."
     if not reach:
         return "looks ahead", "Fills missing values from later ones. Fill forward, or leave them missing."
-    cut = max(reach, key=lambda cut: (reach[cut], cut))
+    # A window of rows reaches further across a hole than it does elsewhere, so the holes speak last.
+    holes = probe.after_holes()
+    cut = max(reach, key=lambda cut: (reach[cut] > 0, cut not in holes, reach[cut], cut))
     ahead = counted(reach[cut], "step")
     if reach[cut] == 0:
         return "same step", "Looks 0 steps ahead: it reads its own row's outcome. Shift it by at least one step."
     example = f"its row for {grid.label(cut - reach[cut])} depends on {grid.label(cut)} or later"
-    if reach[cut] > max(10, len(probe.times) / 2):
+    if reach[cut] > max(4, len(probe.times) / 2):
         return (
             "whole series",
             f"Looks {ahead} ahead: {example}. Use expanding statistics of earlier rows, or Transformed.",
