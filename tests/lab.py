@@ -68,7 +68,9 @@ class Notebook:
         route.abort()
 
     def command(self, name, **arguments):
-        self.page.evaluate("async ([name, args]) => { await jupyterapp.commands.execute(name, args) }", [name, arguments])
+        self.page.evaluate(
+            "async ([name, args]) => { await jupyterapp.commands.execute(name, args) }", [name, arguments]
+        )
 
     def run(self, code):
         """Put `code` in the notebook's one cell and run it."""
@@ -82,7 +84,8 @@ class Notebook:
         reply = self.page.evaluate(
             """async expression => {
                 const kernel = jupyterapp.shell.currentWidget.sessionContext.session.kernel;
-                const reply = await kernel.requestExecute({ code: "", silent: true, user_expressions: { expression } }).done;
+                const request = { code: "", silent: true, user_expressions: { expression } };
+                const reply = await kernel.requestExecute(request).done;
                 return reply.content.user_expressions.expression;
             }""",
             f"__import__('IPython').display.JSON([{expression}])",

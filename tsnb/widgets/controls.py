@@ -35,11 +35,12 @@ def _menu(value: Any, usual: Sequence[Any], label: Callable[[Any], str], enabled
     return {"options": options, "index": [option for _, option in options].index(value), "disabled": not enabled}
 
 
-def settings(view: View, longest: int) -> dict[str, dict[str, Any]]:
+def settings(view: View, longest: int, own_metrics: Sequence[Any] = ()) -> dict[str, dict[str, Any]]:
     "The traits of each control. The horizon's slider stops at `longest`, so that it stays fine enough to use."
     a, ranges, labels = view.folding, limits(view.folding), view.data.flat.labels
     regular, calendar = not a.cuts, a.align == "calendar"
     cut = None if view.fold is None or isinstance(view.plan, Exception) else cut_of(view.plan, view.fold)
+    metrics = {metric_label(metric): metric for metric in [*metrics_for(view), *own_metrics]}
     origins = (cut.origin, *fold_limits(a, cut)) if cut else (-1, -1, 0)
 
     def size(name: str, value: int, cap: int, enabled: bool = True) -> dict[str, Any]:
@@ -49,7 +50,7 @@ def settings(view: View, longest: int) -> dict[str, dict[str, Any]]:
         "split": _slider(a.split + 1, ranges["split"][0] + 1, ranges["split"][1] + 1, calendar),
         "horizon": size("horizon", a.horizon, longest),
         "mode": {"value": view.mode},
-        "metric": _menu(view.metric, metrics_for(view), metric_label),
+        "metric": _menu(metrics.get(metric_label(view.metric), view.metric), [*metrics.values()], metric_label),
         "layout": _menu(
             a.layout, [*LAYOUTS.values()][: None if calendar else -1], {v: k for k, v in LAYOUTS.items()}.__getitem__
         ),
@@ -82,13 +83,15 @@ _TIPS = [
     "Take in the true values every few steps (set how many under More)",
     "Dynamic and one-step forecasts together",
 ]
+_EXTRAS: dict[str, Any] = {"mode": {"options": MODES, "tooltips": _TIPS}, "zoom": {"readout": False}}
 
-
+# %% ../../nbs/api/88_controls.ipynb #017c51fb
 class Controls:
     "The settings that matter most in `first`, and the others in `more`, which folds away."
 
     def __init__(self, view: View, models: Sequence[str], turn: Callable[[str, Any], None]) -> None:
         self._turn, self._showing = turn, False
+        self._own_metrics: dict[str, Any] = {}  # a user's function stays on the menu while another metric is tried
         self._longest = max(8 * view.data.season, 4 * view.folding.horizon, 100)
         first = ["split", "horizon", *(["mode", "metric"] if models else ["layout", "folds"])]
         more = ["layout", *SIZES[1:], *["update_every", "refit", "level"] * bool(models)]
@@ -111,8 +114,7 @@ class Controls:
         self.show(view)
 
     def _control(self, name: str, view: View) -> Any:
-        extras = {"mode": {"options": MODES, "tooltips": _TIPS}, "zoom": {"readout": False}}.get(name, {})
-        control = _KINDS.get(name, widgets.IntSlider)(description=label_of(name, view), **extras)
+        control = _KINDS.get(name, widgets.IntSlider)(description=label_of(name, view), **_EXTRAS.get(name, {}))
         control.observe(lambda change: self._report(name, change.new), "value")
         return classed(control, "wide") if name in ("split", "series") else control
 
@@ -122,9 +124,11 @@ class Controls:
 
     def show(self, view: View) -> None:
         "Make every control agree with a view, without reporting it as a change."
+        if callable(view.metric):
+            self._own_metrics[metric_label(view.metric)] = view.metric
         self._showing = True
         try:
-            for name, traits in settings(view, self._longest).items():
+            for name, traits in settings(view, self._longest, [*self._own_metrics.values()]).items():
                 if name in self.by_name:
                     _set(self.by_name[name], traits)
             for name, chip in self.chips.items():
@@ -134,13 +138,14 @@ class Controls:
 
 
 def _set(control: Any, traits: dict[str, Any]) -> None:
-    changed = {name: value for name, value in traits.items() if getattr(control, name) != value}
-    if "options" in changed:  # which resets the choice
-        control.options, control.index = traits["options"], traits["index"]
-    if changed:
-        with control.hold_sync(), control.hold_trait_notifications():  # so that bounds and value are checked together
-            for name in changed.keys() - {"options"}:
-                setattr(control, name, traits[name])
+    # A slider in the browser that gets new bounds and a new value in one message sends its old value back.
+    # So the bounds widen first, and close in once the value is in place.
+    if "min" in traits:
+        control.min, control.max = min(control.min, traits["min"]), max(control.max, traits["max"])
+        control.value = traits["value"]
+    for name, value in traits.items():
+        if getattr(control, name) != value:
+            setattr(control, name, value)
 
 # %% ../../nbs/api/88_controls.ipynb #9c418104
 ROLES = {"time": "Time column", "target": "Column to forecast", "series": "Series column"}

@@ -19,7 +19,7 @@ from typing import Any
 import ipywidgets as widgets
 import traitlets
 
-from ..messages import check_choice, held_warnings
+from ..messages import check_choice, held_warnings, listing
 from ..metrics import as_metric
 from ..panel import Panel, as_panel
 from ..results import Backtest
@@ -74,7 +74,7 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
     fold = traitlets.Int(None, allow_none=True, min=0, help="The fold in focus, or None.")
     error = traitlets.Unicode(help="The error on show, or an empty string.")
 
-    def __init__(self, data: Any, models: Any, cv: Any, *, scored: bool = True, **settings: Any) -> None:
+    def __init__(self, data: Any, models: Any, cv: Any, settings: dict[str, Any], scored: bool = True) -> None:
         super().__init__()
         self._lock, self._scored = RLock(), scored
         self._drag: tuple[Any, View] | None = None
@@ -276,12 +276,13 @@ def explore(
     level: float | None = None,  # the percentage that intervals should cover, such as 80
 ) -> Explorer:
     "A live backtest: move the folds, and the forecasts and scores follow."
-    modes = (
-        {"dynamic": dynamic}
-        | ({"update_every": update_every} if update_every else {})
-        | ({"both": True} if both else {})
-    )
-    return Explorer(data, models, cv, **modes, refit=refit, level=level, metric=metric)
+    if dynamic not in (True, False):
+        raise ValueError(f"dynamic is True or False, not {dynamic!r}. To see the two together, pass both=True.")
+    modes: dict[str, Any] = {"dynamic": dynamic} if not dynamic else {}
+    modes |= ({} if update_every is None else {"update_every": update_every}) | ({"both": both} if both else {})
+    if len(modes) > 1:
+        raise ValueError(f"{listing(f'{name}={value}' for name, value in modes.items())} disagree. Pass just one.")
+    return Explorer(data, models, cv, modes | {"refit": refit, "level": level, "metric": metric})
 
 
 def explore_splits(
@@ -289,4 +290,4 @@ def explore_splits(
     cv: Any = None,  # the folds to start with
 ) -> Explorer:
     "The series and its folds alone, with no models. Read the folds that you settle on from `.cv`."
-    return Explorer(data, None, cv, scored=False)
+    return Explorer(data, None, cv, {}, scored=False)

@@ -69,46 +69,53 @@ class Figure(AnyWidget):
             for name, part in scene.items():
                 setattr(self, name, part)
 
+# %% ../../nbs/api/86_figure.ipynb #1268d752
+def _still_chart(axes: Any, scene: dict[str, Any]) -> None:
+    series, scores = scene["series"], scene["scores"] or {"rows": []}
+    axes.plot(series["x"], np.array(series["y"], float), color=LIGHT.actual, lw=1, zorder=3)
+    low, high = axes.get_ylim()
+    said = {row["name"]: f": {scores['metric']} {row['text']}" for row in scores["rows"]}
+    legend = {}
+    for line in scene["forecasts"] or []:
+        breaks, colour = np.flatnonzero(np.diff(line["fold"])) + 1, LIGHT.model(line["colour"])
+        x, y, *band = (
+            np.insert(np.array(line[k], float), breaks, np.nan) for k in ("x", "y", "low", "high") if k in line
+        )
+        style = (":" if line["dashed"] else "-") + "." * (len(breaks) + 1 == len(line["x"]))
+        legend[axes.plot(x, y, style, color=colour, lw=1.4)[0]] = line["name"][:40] + said.get(line["name"], "")
+        if band:
+            axes.fill_between(x, *band, color=colour, alpha=0.12, lw=0)
+    if legend:
+        axes.legend(legend, legend.values(), loc="upper left", edgecolor="none")
+    axes.set_ylim(np.clip(axes.get_ylim(), low - (high - low) / 3, high + (high - low) / 3))
+    axes.set_xticks([at for at, _ in series["ticks"]], [label for _, label in series["ticks"]])
+    axes.set_title(series["title"][:60], loc="left", fontweight="bold")
+
+
+def _still_folds(axes: Any, folds: list[dict[str, Any]]) -> None:
+    bars: dict[str, list[list[int]]] = {}
+    for row, fold in enumerate(folds):
+        for part in fold["parts"]:
+            bars.setdefault(part["role"], []).append([row, *part["steps"]])
+    for role, stretches in bars.items():
+        rows, firsts, lasts = np.array(stretches).T
+        colour = LIGHT.train + "99" if role == "unfitted" else getattr(LIGHT, role)
+        axes.barh(rows, lasts - firsts + 1, 0.7, firsts - 0.5, color=colour, label=role)
+    if bars:
+        axes.figure.legend(*axes.get_legend_handles_labels(), loc="upper right", ncols=5, frameon=False)
+    axes.set(ylim=(max(len(folds), 3) - 0.5, -0.5), xticks=[], yticks=[], ylabel="folds", frame_on=False)
+
 # %% ../../nbs/api/86_figure.ipynb #af5f0c52
 def still(scene: dict[str, Any]) -> bytes:
-    "The chart, the folds and the ranking as a small PNG."
-    from matplotlib import figure, rc_context, rcParamsDefault
+    "The chart, the folds and the scores as a small PNG."
+    from matplotlib import figure, style
 
-    series, folds = scene["series"], scene["plan"]["folds"] if scene["plan"] else []
-    plain = {key: value for key, value in rcParamsDefault.items() if key != "backend"}
-    with rc_context(plain | {"text.parse_math": False, "font.size": 9, "axes.edgecolor": LIGHT.gap}):
-        picture = figure.Figure((9, 3.6), dpi=100)
-        chart, diagram = picture.add_axes((0.07, 0.35, 0.91, 0.57)), picture.add_axes((0.07, 0.02, 0.91, 0.24))
-        chart.plot(series["x"], np.array(series["y"], float), color=LIGHT.actual, lw=1)
-        scores = {
-            row["name"]: f": {scene['scores']['metric']} {row['text']}"
-            for row in (scene["scores"] or {}).get("rows", [])
-        }
-        lines, names = [], []
-        for line in scene["forecasts"] or []:
-            breaks = np.flatnonzero(np.diff(line["fold"])) + 1
-            x, y = (np.insert(np.array(line[key], float), breaks, np.nan) for key in "xy")
-            style = (":" if line["dashed"] else "-") + "." * (len(breaks) + 1 == len(line["x"]))
-            lines += chart.plot(x, y, style, color=LIGHT.model(line["colour"]), lw=1.3, scaley=False)
-            names.append(line["name"][:40] + scores.get(line["name"], ""))
-        if lines:
-            chart.legend(lines, names, loc="upper left", edgecolor="none")
-        bars = [(row, *part["steps"], part["role"]) for row, fold in enumerate(folds) for part in fold["parts"]]
-        for role in dict.fromkeys(bar[3] for bar in bars):
-            rows, firsts, lasts = np.array([bar[:3] for bar in bars if bar[3] == role]).T
-            diagram.barh(
-                rows, lasts - firsts + 1, 0.7, firsts - 0.5, color=getattr(LIGHT, role, LIGHT.train + "66"), label=role
-            )
-        if bars:
-            picture.legend(*diagram.get_legend_handles_labels(), loc="upper right", ncols=5, frameon=False)
-        edges = series["view"][0] - 0.5, series["view"][1] + 0.5
-        chart.set(
-            xlim=edges, xticks=[at for at, _ in series["ticks"]], xticklabels=[text for _, text in series["ticks"]]
-        )
-        chart.set_title(series["title"][:60], loc="left", fontweight="bold")
-        diagram.set(
-            xlim=edges, ylim=(max(len(folds), 3) - 0.5, -0.5), xticks=[], yticks=[], ylabel="folds", frame_on=False
-        )
+    with style.context(["default", {"text.parse_math": False, "font.size": 9, "axes.edgecolor": LIGHT.gap}]):
+        picture, (first, last) = figure.Figure((9, 3.6), dpi=100), scene["series"]["view"]
+        _still_chart(picture.add_axes((0.07, 0.35, 0.91, 0.57)), scene)
+        _still_folds(picture.add_axes((0.07, 0.02, 0.91, 0.24)), scene["plan"]["folds"] if scene["plan"] else [])
+        for axes in picture.axes:
+            axes.set_xlim(first - 0.5, last + 0.5)
         with catch_warnings(action="ignore"):  # of letters that the font lacks
             picture.savefig(png := BytesIO(), format="png")
     return png.getvalue()

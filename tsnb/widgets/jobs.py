@@ -106,7 +106,7 @@ class Job:
     cv: Any
     arguments: dict[str, Any]
     result: Backtest | None = None
-    error: Exception | None = None
+    error: BaseException | None = None
     notes: list[str] = field(default_factory=list)
     progress: float = 0.0  # the share that is done
     watched: bool = False  # whether the caller is lingering for it, and so needs no news of its end
@@ -134,8 +134,8 @@ class Runner:
     def want(self, jobs: list[Job]) -> None:
         "Make these the only jobs under way. Any that has been run, or is running, isn't started again."
         current = {job.key: job for job in self.jobs}
-        self.jobs = [current.pop(job.key, None) or self.results.get(job.key) or job for job in jobs]
-        for job in current.values():
+        self.jobs = [current.get(job.key) or self.results.get(job.key) or job for job in jobs]
+        for job in set(current.values()) - set(self.jobs):
             job.dropped.set()
         deadline, new = perf_counter() + LINGER, [job for job in self.jobs if job in jobs]
         for job in sorted(new, key=lambda job: (not self.models[job.name].batched, self._seconds[job.name])):
@@ -153,10 +153,12 @@ class Runner:
                 self._run(job)
         except _Dropped:
             return
-        except Exception as error:  # it is shown in the widget
+        except BaseException as error:  # it is shown in the widget, even a model's sys.exit()
             job.error = error
         finally:
             job.ended.set()
+        if job.result is not None:
+            self.results.put(job.key, job, len(job.result.runs[job.name].values))
         if self.news and not (job.watched or job.dropped.is_set()):
             self.news()
 
@@ -182,4 +184,3 @@ class Runner:
             replace(result, models={job.name: as_given(model)}),
             perf_counter() - began,
         )
-        self.results.put(job.key, job, len(result.runs[job.name].values))

@@ -20,6 +20,7 @@ from typing import Any
 import numpy as np
 
 from ..messages import check_choice, counted, listing
+from ..metrics import as_metric
 from ..palette import DARK
 from .arrangement import limits
 from .figure import script, styles
@@ -77,15 +78,20 @@ def _now(control: str, view: View) -> Any:
     own = {"dynamic": view.update_every or view.mode, "models": view.shown}
     return (sizes | own).get(control, getattr(view, control, getattr(a, control, None)))
 
-
+# %% ../../nbs/api/87_pages.ipynb #a5a0b779
 def _option(control: str, value: Any, view: View, stage: Stage) -> tuple[str, Any]:
     "The label of a value as the caller wrote it, and the value as `turned` takes it."
     match control:
         case "split":
-            return str(value), view.data.flat.grid.locate(value, last=True) + 1
+            grid, a = view.data.flat.grid, view.folding
+            if not (least := min(a.earliest, a.split)) <= (split := grid.locate(value, last=True)) < a.last:
+                raise ValueError(
+                    f"split={value!r} is out of reach. Choose from {grid.label(least)} to {grid.label(a.last - 1)}."
+                )
+            return str(value), split + 1
         case "dynamic" if isinstance(value, bool | str):
             check_choice("value of dynamic", value, [True, False, "both"])
-            mode = {True: "dynamic", False: "one-step"}.get(value, "both")  # type: ignore[call-overload]
+            mode = value if isinstance(value, str) else "dynamic" if value else "one-step"
             return _label(MODES, mode), mode
         case "dynamic":
             return f"Every {value}", value
@@ -137,7 +143,7 @@ def _view_at(view: View, chosen: dict[str, Any]) -> View:
     "The view after each control is set, in the order of CONTROLS."
     for name, value in chosen.items():
         control = {"models": "shown", "dynamic": "mode" if isinstance(value, str) else "update_every"}.get(name, name)
-        # Folds that a control leaves alone keep their form, and a window applies only to folds that have one.
+        # A window applies only to sliding folds, and folds that a control leaves alone keep their form.
         if name == "window" and chosen.get("layout", "sliding") != "sliding":
             continue
         if name == "window" or name not in ("split", "layout", *SIZES) or value != _now(name, view):
@@ -155,6 +161,23 @@ def _too_much(problem: str, controls: Sequence[_Control]) -> ValueError:
     return ValueError(f"{problem} ({sizes}). Give fewer controls, or fewer values for each, as in horizon=[6, 12].")
 
 
+def _objection(view: View) -> Exception | None:
+    try:
+        as_metric(view.metric, view.quantiles)
+    except ValueError as error:
+        return error
+    return view.plan if isinstance(view.plan, Exception) else None
+
+
+def _check_possible(views: Sequence[View], controls: Sequence[_Control]) -> None:
+    "A combination that can't be run shows why in the figure. A value that never can is a mistake, and raises."
+    objections = np.array([_objection(view) for view in views]).reshape([len(c.values) for c in controls])
+    for axis, control in enumerate(controls):
+        for found in (objections.take([i], axis).ravel() for i in range(len(control.values))):
+            if all(found):
+                raise found[0]
+
+
 def _frames(view: View, views: Sequence[View]) -> dict[int, tuple[int, int]]:
     "For each series, one stretch that holds the tests of all its views, so that the axis is still while folds move."
     zooms: dict[int, tuple[int, int]] = {}
@@ -164,11 +187,12 @@ def _frames(view: View, views: Sequence[View]) -> dict[int, tuple[int, int]]:
         zooms[each.series] = min(first, max(split - (end - split) // 4, 0)), max(last, end)
     return zooms
 
-
+# %% ../../nbs/api/87_pages.ipynb #49d2a60d
 def _scenes(view: View, stage: Stage, controls: Sequence[_Control]) -> str:
     "The controls, the parts, and each combination's parts by number, as JSON."
     names = [control.name for control in controls]
     views = [_view_at(view, dict(zip(names, values, strict=True))) for values in product(*(c.values for c in controls))]
+    _check_possible(views, controls)
     zooms = _frames(view, views)
     numbers: dict[str, int] = {}
     scenes, size, packer = [], 0, zlib.compressobj()

@@ -39,7 +39,7 @@ def listed(values: Any, digits: int = 6) -> list[float | None]:
     with np.errstate(all="ignore"):
         power = np.nan_to_num(digits - 1 - np.floor(np.log10(np.abs(values))), posinf=0, neginf=0)
         scale = 10.0 ** np.clip(power, 0, 300)
-        return np.where(finite, np.round(values * scale) / scale, None).tolist()  # type: ignore[call-overload]
+        return np.where(finite, np.round(values * scale) / scale, np.array(None)).tolist()
 
 
 _FORMATS = {"year": "%Y", "quarter": "%b %Y", "month": "%b %Y", "hour": "%d %b %Y %H:%M", "minute": "%d %b %Y %H:%M"}

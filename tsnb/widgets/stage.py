@@ -44,7 +44,7 @@ def suggested(view: View) -> tuple[dict[str, Any], tuple[str, ...]]:
     return models | {"ETS": AutoETS(), "ARIMA": AutoARIMA(), "Theta": Theta(), "Drift": Drift()}, first
 
 # %% ../../nbs/api/85_stage.ipynb #0f4fda10
-def in_words(error: Exception) -> str:
+def in_words(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}"
 
 

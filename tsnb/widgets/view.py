@@ -94,7 +94,7 @@ def zoomed(view: View, steps: Any) -> View:
     first, last = max(min(first - extra // 2, view.folding.last - 7), 0), max(last + extra // 2, 7)
     return replace(view, zoom=(int(first), int(min(last, view.folding.last))))
 
-
+# %% ../../nbs/api/81_view.ipynb #df884d7d
 def with_cv(view: View, cv: Any, folding: Arrangement | None = None, follow: bool = True) -> View:
     "With other folds. If they don't fit the data, the view keeps the reason, to show it."
     try:
@@ -106,10 +106,14 @@ def with_cv(view: View, cv: Any, folding: Arrangement | None = None, follow: boo
     folding = folding or arrange(splitter, plan, view.data.flat)
     new = replace(view, cv=splitter if cv is None else cv, folding=folding, plan=plan, fold=fold)
 
-    def in_sight(v: View) -> bool:
-        return v.zoom[0] <= v.folding.split + v.shift and v.folding.end + v.shift <= v.zoom[1]
+    left_behind = folding.split != view.folding.split and _in_sight(new) == 0
+    return replace(new, zoom=framed(new)) if follow and (left_behind or _in_sight(new) < _in_sight(view) == 1) else new
 
-    return replace(new, zoom=framed(new)) if follow and in_sight(view) and not in_sight(new) else new
+
+def _in_sight(view: View) -> float:
+    "The share of the stretch from the split to the last test that is drawn."
+    split, end = view.folding.split + view.shift, view.folding.end + view.shift
+    return max(min(end, view.zoom[1]) - max(split, view.zoom[0]), 0) / (end - split)
 
 
 def refolded(view: View, folding: Arrangement, follow: bool = True) -> View:
