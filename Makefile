@@ -29,6 +29,9 @@ lint: $(VENV)/.dev  ## Check style and types
 export: $(VENV)/.dev  ## Write tsnb/ from the notebooks
 	$(BIN)/nbdev-export
 
+docs: $(VENV)/.dev  ## Run every notebook and build the site in _docs/; PAGES=lessons/03 redoes some only
+	$(BIN)/python nbs/build.py $(PAGES)
+
 constraints: $(BIN)/uv  ## Pin the newest versions of everything
 	$(BIN)/uv export --quiet --all-extras --upgrade --no-hashes --no-emit-project --no-header --no-annotate -o constraints.txt
 

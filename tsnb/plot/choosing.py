@@ -4,7 +4,8 @@
 
 # %% auto #0
 __all__ = ['MOST_PANELS', 'Forecasted', 'Scored', 'InSample', 'kind_of', 'require', 'data_of', 'evenly', 'series_means',
-           'choose_series', 'choose_models', 'model_label', 'model_look', 'rows_of', 'metric_label', 'labels_of']
+           'choose_series', 'runs_of', 'choose_models', 'series_with_forecasts', 'model_label', 'model_look', 'rows_of',
+           'metric_label', 'labels_of']
 
 # %% ../../nbs/api/62_choosing.ipynb #2a84810a
 from collections.abc import Sequence
@@ -96,6 +97,8 @@ def choose_series(panel: Panel, series: Any, most: int, among: Array | None = No
             len(asked) > MOST_PANELS
         )
     chosen = np.arange(len(flat)) if among is None else among
+    if not len(chosen):
+        raise ValueError("These models have no forecast. See .failures, and choose others.")
     if len(chosen) > most:
         chosen = chosen[np.argsort(-series_means(flat, np.abs(flat.values))[chosen], kind="stable")]
         chosen = chosen[evenly(len(chosen), most)]
@@ -106,21 +109,19 @@ def choose_series(panel: Panel, series: Any, most: int, among: Array | None = No
         len(chosen) < len(flat)
     )
 
-# %% ../../nbs/api/62_choosing.ipynb #4af12c08
-def _runs(result: Any) -> dict[Any, Any]:
+# %% ../../nbs/api/62_choosing.ipynb #97015b1e
+def runs_of(result: Any) -> dict[Any, Any]:
+    "Each model's run, by name."
     return result._runs if kind_of(result) == "fit" else result.runs
 
 
 def choose_models(result: Any, models: Any, most: int | None = 8) -> tuple[list[Any], str]:
     "The names of the models that were asked for, or else of the best few; and a note if any are left out."
-    names = list(_runs(result))
+    names = list(runs_of(result))
     if models is not None:
-        asked = (
-            [models]
-            if not pd.api.types.is_list_like(models) or isinstance(models, tuple) and models in names
-            else models
-        )
-        for name in list(asked) or [None]:
+        several = pd.api.types.is_list_like(models) and not (isinstance(models, tuple) and models in names)
+        asked = list(models) if several else [models]
+        for name in asked or [None]:
             if name not in names:
                 raise unknown("model", name, names)
         return list(dict.fromkeys(asked)), ""
@@ -134,15 +135,21 @@ def choose_models(result: Any, models: Any, most: int | None = 8) -> tuple[list[
     ], f"The best {most} of {len(names)} models by RMSE; choose with models=."
 
 
+def series_with_forecasts(result: Any, names: list[Any]) -> Array:
+    "The numbers of the series that any of these models forecast."
+    runs = [runs_of(result)[name] for name in names]
+    return np.unique(np.concatenate([run.questions.series[~np.isnan(run.values[:, 0])] for run in runs]))
+
+
 def model_label(result: Any, name: Any) -> str:
     "A model's name, with its mode."
-    mode = _runs(result)[name].mode
+    mode = runs_of(result)[name].mode
     return short(name, 30) + f" ({mode})" * (mode != "dynamic" and mode not in str(name))
 
 
 def model_look(result: Any, name: Any, colours: Palette) -> tuple[str, dict[str, Any]]:
     "A model's colour, and the marker and dashes that tell it from others without colour."
-    place = list(_runs(result)).index(name)
+    place = list(runs_of(result)).index(name)
     dashes = ["-", "--", "-.", ":"][place // len(colours.models) % 4]
     return colours.model(place), {"marker": "osD^vPX"[place % 7], "linestyle": dashes}
 

@@ -30,6 +30,7 @@ from tsnb.plot.choosing import (
     model_look,
     require,
     rows_of,
+    series_with_forecasts,
 )
 from .sheets import Sheet, short
 from .timelines import as_x, series_sheet, stretch, subject, trace
@@ -71,7 +72,7 @@ def _overlap(table: pd.DataFrame) -> bool:
 def _history(history: Any, flat: Flat, series: int, rows: pd.DataFrame) -> int:
     "How many steps to show before the first forecast."
     if history is None:
-        usual = max(np.ptp(rows.position.to_numpy()) + 1, 3 * rows.step.max(), 3 * flat.season, 24)
+        usual = max(np.ptp(rows.position.to_numpy()) // 2, 3 * rows.step.max(), 2 * flat.season, 24)
         return int(flat.lengths[series] if flat.lengths[series] <= 6 * rows.step.max() else usual)
     if history == "all":
         return int(flat.lengths[series])
@@ -167,7 +168,7 @@ def forecasts(
     *,
     folds: Any = None,  # a fold's number or a list of them; -1 is the last
     step: int | None = None,  # show only the forecasts made this many steps ahead
-    bands: Any = None,  # the levels to shade, or True for all, or False for none; by default all, for up to three models
+    bands: Any = None,  # the levels to shade, True for all or False for none; by default all, of up to three models
     fitted: InSample | None = None,  # a `fit` of the same models, to add its fitted values
     markers: bool = True,  # whether to mark each fold's origin
     ax: Axes | None = None,  # axes to draw one series on
@@ -179,9 +180,7 @@ def forecasts(
     if fitted and kind_of(fitted) != "fit":
         raise TypeError("fitted= takes a fit of the same models, as in fitted=fit(models, train).")
     panel, flat, (names, fewer) = result.data, result.data.flat, choose_models(result, models)
-    runs = [source.runs[name] for name in names]
-    made = np.unique(np.concatenate([run.questions.series[~np.isnan(run.values[:, 0])] for run in runs]))
-    chosen, note = choose_series(panel, series, 1 if ax else 4, made)
+    chosen, note = choose_series(panel, series, 1 if ax else 4, series_with_forecasts(result, names))
     table, which = _rows(source, chosen, names, folds, step)
     (levels, banded, unbanded), drawn = _levels(source, names, bands), table.model.unique().tolist()
     shown = {s: rows_of(table, "series", flat.labels[s]) for s in chosen}
@@ -198,7 +197,7 @@ def forecasts(
     for each, (s, rows) in zip(sheet.axes, shown.items(), strict=True):
         span = (rows.position.min() - before[s], rows.position.max()) if len(rows) else ()
         x, y = stretch(flat, s, *span)
-        trace(each, x, y, color=sheet.colours.actual, label="actual", zorder=2.5)
+        trace(each, x, y, color=sheet.colours.actual, label="actual", zorder=3.5)
         for name, (colour, look) in looks.items():
             own = rows_of(rows, "model", name)
             style = {"linewidth": 1.6 if len(own) < 300 else 0.9, "linestyle": look["linestyle"], "zorder": 3}

@@ -230,7 +230,15 @@ def score_distribution(
             sheet.key(model_label(bt, name), colour)
             continue
         if kind == "violin" and np.ptp(values[name]):
-            shape = {"cut": 0, "inner": None, "linewidth": 0, "alpha": 0.35, "saturation": 1, "native_scale": True}
+            shape = {
+                "cut": 0,
+                "inner": None,
+                "legend": False,
+                "linewidth": 0,
+                "alpha": 0.35,
+                "saturation": 1,
+                "native_scale": True,
+            }
             sns.violinplot(x=values[name], y=np.full(len(values[name]), row), orient="y", color=colour, ax=ax, **shape)
         _box(sheet, ax, row, values[name], colour, filled=kind == "box")
     if kind == "hist":

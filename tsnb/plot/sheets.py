@@ -43,6 +43,21 @@ def _number(x: float, _: Any = None) -> str:
     return f"{x + 0:,.12g}".replace("-", "−")
 
 
+class _Roomy(MaxNLocator):
+    "As many round ticks as leave room between their labels, however many digits those have."
+
+    def tick_values(self, vmin: float, vmax: float) -> Any:
+        axis: Any = self.axis
+        box, across = axis.axes.bbox, axis is axis.axes.xaxis
+        for bins in (10, 7, 5, 4, 3, 2):
+            self.set_params(nbins=bins)
+            ticks = np.asarray(super().tick_values(vmin, vmax))
+            needed = 0.25 + 0.08 * max(len(_number(x)) for x in ticks) if across else 0.36
+            if (box.width if across else box.height) / axis.figure.dpi >= needed * bins:
+                break
+        return ticks
+
+
 def name_ticks(axis: Axis, places: Any, names: Iterable[Any], most: int = 32) -> None:
     "Put names along an axis, in place of numbers and their grid."
     axis.set_ticks(places, [short(name, most) for name in names], **PLAIN)
@@ -51,13 +66,13 @@ def name_ticks(axis: Axis, places: Any, names: Iterable[Any], most: int = 32) ->
 
 def whole_ticks(axis: Axis) -> None:
     "Tick an axis at whole numbers only."
-    axis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
+    axis.set_major_locator(_Roomy(integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
 
 
 def log_if_wide(ax: Axes, which: str, values: Any) -> str:
     "Use a log scale if a few values would squeeze the rest into a corner. Returns what to add to the axis' label."
     values = np.asarray(values)[np.isfinite(values)]
-    if not len(values) or values.min() <= 0 or values.max() < 15 * np.median(values):
+    if not len(values) or values.min() <= 0 or values.max() < 30 * np.quantile(values, 0.25):
         return ""
     for letter in which:
         ax.set(**{f"{letter}scale": "log"})
@@ -112,7 +127,7 @@ def _style(ax: Axes, colours: Palette) -> None:
     ax.set_axisbelow(True)
     for axis in (ax.xaxis, ax.yaxis):
         axis.label.set(color=colours.muted, fontsize=9, **PLAIN)
-        axis.set_major_locator(MaxNLocator(5 if axis is ax.yaxis else "auto", steps=[1, 2, 2.5, 5, 10]))
+        axis.set_major_locator(_Roomy(steps=[1, 2, 5, 10], min_n_ticks=3))
         axis.set_major_formatter(_number)
 
 # %% ../../nbs/api/61_sheets.ipynb #2df23604

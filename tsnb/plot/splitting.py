@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 from ..messages import check_choice, counted
 from ..panel import Panel, as_panel
 from .choosing import choose_series, kind_of
-from .diagrams import is_cv, parts_of, plan_of, role_colours, view_from
+from .diagrams import hatching, is_cv, parts_of, plan_of, role_colours, view_from
 from .sheets import Sheet
 from .timelines import edges, series_sheet, stretch, subject, trace
 from ..specs import Array
@@ -24,12 +24,10 @@ from ..splits import Holdout
 
 # %% ../../nbs/api/65_splitting.ipynb #b59c253b
 def _shade(sheet: Sheet, ax: Axes, role: str, span: Array) -> None:
-    colour, alpha = (
-        role_colours(sheet.colours)[role],
-        {"gap": 0.9, "known, not fitted": 0.7, "test": 0.35}.get(role, 0.2),
-    )
-    ax.axvspan(*span, color=colour, alpha=alpha, linewidth=0, label=role, zorder=0.6)
-    sheet.key(role, colour, patch=True, alpha=alpha)
+    colour, alpha = role_colours(sheet.colours)[role], 0.35 if role == "test" else 0.25
+    look = {"alpha": alpha} | hatching(role, sheet.colours)
+    ax.axvspan(*span, facecolor=colour, linewidth=0, label=role, zorder=0.6, **look)
+    sheet.key(role, colour, patch=True, **look)
 
 
 def _listed(sizes: dict[str, int]) -> str:
