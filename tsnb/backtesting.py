@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['quantiles_for', 'answer', 'backtest']
 
-# %% ../nbs/api/73_backtesting.ipynb #3e0dc86c
+# %% ../nbs/api/73_backtesting.ipynb #de3a884e
 from collections.abc import Callable, Mapping
 from functools import partial
 from numbers import Real

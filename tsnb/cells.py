@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MISSING', 'matches', 'type_columns']
 
-# %% ../nbs/api/09_cells.ipynb #fd908dc0
+# %% ../nbs/api/09_cells.ipynb #77cac0e7
 from collections.abc import Collection, Hashable
 from contextlib import suppress
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['starting_notebook', 'write_notebook', 'main']
 
-# %% ../nbs/api/90_cli.ipynb #fdfee341
+# %% ../nbs/api/90_cli.ipynb #cd314149
 import argparse
 import json
 import sys

@@ -6,7 +6,7 @@
 __all__ = ['to_pandas', 'as_frame', 'names_in', 'plain', 'holds_numbers', 'find_time', 'find_target', 'is_key_name',
            'find_series', 'conventional']
 
-# %% ../nbs/api/05_columns.ipynb #bb124d6d
+# %% ../nbs/api/05_columns.ipynb #d10727b7
 import re
 from collections.abc import Hashable
 from typing import Any

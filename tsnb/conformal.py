@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['errors_needed', 'Conformal']
 
-# %% ../nbs/api/56_conformal.ipynb #e29a3cdf
+# %% ../nbs/api/56_conformal.ipynb #de7438a6
 from dataclasses import replace
 from math import ceil, gcd
 from typing import Any

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['airline', 'portal', 'bike', 'segments', 'sunspots']
 
-# %% ../nbs/api/10_datasets.ipynb #a160ae29
+# %% ../nbs/api/10_datasets.ipynb #48b38e0e
 from importlib.resources import files
 from typing import Any
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['NotATime', 'fullness', 'to_times', 'join_times', 'times_of']
 
-# %% ../nbs/api/04_dates.ipynb #f067690b
+# %% ../nbs/api/04_dates.ipynb #7d4f0a22
 import re
 from collections.abc import Callable
 from contextlib import suppress

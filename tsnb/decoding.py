@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_SHEET_CELLS', 'find_header', 'Sheet', 'from_text', 'from_workbook']
 
-# %% ../nbs/api/09_decoding.ipynb #9a142ab6
+# %% ../nbs/api/09_decoding.ipynb #75b973b2
 import csv
 import io
 import re

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_TABLE', 'as_features', 'Design', 'design_for', 'feature_table']
 
-# %% ../nbs/api/16_design.ipynb #358736dc
+# %% ../nbs/api/16_design.ipynb #61a38803
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cached_property
 from types import SimpleNamespace

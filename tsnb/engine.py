@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Piece', 'Fitted', 'mode_of', 'Run', 'run_models', 'raise_first_failure']
 
-# %% ../nbs/api/42_engine.ipynb #62c5be23
+# %% ../nbs/api/42_engine.ipynb #fef4b11a
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import pairwise

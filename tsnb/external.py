@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['evaluate']
 
-# %% ../nbs/api/74_external.ipynb #1fcd057d
+# %% ../nbs/api/74_external.ipynb #7cea5f5b
 import re
 from functools import partial
 from typing import Any

@@ -6,7 +6,7 @@
 __all__ = ['MAX_LAG', 'MAX_LEVELS', 'CALENDAR', 'Feature', 'Lags', 'Window', 'calendar_part', 'Calendar', 'Season', 'Cycle',
            'Trend', 'Known']
 
-# %% ../nbs/api/15_features.ipynb #ef418fd8
+# %% ../nbs/api/15_features.ipynb #4854d307
 import warnings
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import field

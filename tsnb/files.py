@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_BYTES', 'read_table', 'read']
 
-# %% ../nbs/api/09_files.ipynb #1b65c2e6
+# %% ../nbs/api/09_files.ipynb #fbf326ec
 import io
 import os
 import re

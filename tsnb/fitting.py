@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Forecast', 'ljung_box', 'Fit', 'fit']
 
-# %% ../nbs/api/76_fitting.ipynb #ff86add0
+# %% ../nbs/api/76_fitting.ipynb #5e71c195
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ranges', 'Flat']
 
-# %% ../nbs/api/06_flat.ipynb #d8fb8a13
+# %% ../nbs/api/06_flat.ipynb #5ef212c7
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from functools import cached_property

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_STEPS', 'find_grid']
 
-# %% ../nbs/api/03_frequency.ipynb #e7c7c246
+# %% ../nbs/api/03_frequency.ipynb #ec4891c6
 import re
 from numbers import Integral
 from typing import Any

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['extended']
 
-# %% ../nbs/api/75_future.ipynb #109adc25
+# %% ../nbs/api/75_future.ipynb #d1c082d5
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from typing import Any

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['months_in', 'length_of', 'on_wall_clock', 'stamps_from', 'Grid']
 
-# %% ../nbs/api/02_grid.ipynb #5e3a5707
+# %% ../nbs/api/02_grid.ipynb #6f5db70a
 import re
 from contextlib import suppress
 from dataclasses import dataclass

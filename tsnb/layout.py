@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_CELLS', 'CellError', 'bad_cell', 'encode', 'time_codes', 'series_codes', 'numbers', 'place_rows', 'label_at']
 
-# %% ../nbs/api/07_layout.ipynb #6d2675cb
+# %% ../nbs/api/07_layout.ipynb #efe8fa04
 from collections.abc import Hashable
 from typing import Any
 

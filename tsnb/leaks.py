@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['reproducing', 'find_leaks']
 
-# %% ../nbs/api/57_leaks.ipynb #320858ed
+# %% ../nbs/api/57_leaks.ipynb #1740b8e7
 from collections.abc import Callable, Hashable, Iterable
 from typing import Any
 

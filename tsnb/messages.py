@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['TsnbWarning', 'held_warnings', 'warn', 'listing', 'counted', 'unknown', 'check_count', 'check_choice']
 
-# %% ../nbs/api/00_messages.ipynb #dfeea837
+# %% ../nbs/api/00_messages.ipynb #d194e213
 import inspect
 import warnings
 from collections.abc import Iterable, Iterator

@@ -6,7 +6,7 @@
 __all__ = ['ZERO', 'me', 'mae', 'mse', 'rmse', 'mdae', 'mpe', 'mape', 'smape', 'wape', 'mase', 'rmsse', 'r2', 'acf1', 'POINT',
            'INTERVAL', 'Sample', 'Metric', 'pinball_at', 'bounds_of', 'levels_in', 'as_metrics', 'as_metric']
 
-# %% ../nbs/api/18_metrics.ipynb #104cf297
+# %% ../nbs/api/18_metrics.ipynb #13c964d6
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property

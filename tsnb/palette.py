@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['LIGHT', 'DARK', 'Palette', 'thin']
 
-# %% ../nbs/api/60_palette.ipynb #f97f9156
+# %% ../nbs/api/60_palette.ipynb #2f096c9c
 from dataclasses import dataclass
 
 import numpy as np

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ROLES', 'Panel', 'as_panel']
 
-# %% ../nbs/api/08_panel.ipynb #30e6252f
+# %% ../nbs/api/08_panel.ipynb #c82bdd70
 from collections.abc import Hashable
 from copy import copy
 from dataclasses import replace

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['paths', 'full_names', 'with_parameters']
 
-# %% ../nbs/api/54_parameters.ipynb #f2f71d66
+# %% ../nbs/api/54_parameters.ipynb #b21f2ae7
 from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import fields, is_dataclass

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Size', 'Plan', 'as_offset', 'checked_size', 'Edges']
 
-# %% ../nbs/api/11_plans.ipynb #c850d3ef
+# %% ../nbs/api/11_plans.ipynb #427621c8
 from dataclasses import dataclass, field
 from datetime import timedelta
 from numbers import Integral, Real

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ROWS', 'Probe']
 
-# %% ../nbs/api/56_probing.ipynb #a707cf2c
+# %% ../nbs/api/56_probing.ipynb #e11d2790
 import warnings
 from collections.abc import Callable, Hashable
 from contextlib import suppress

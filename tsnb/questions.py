@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_ROWS', 'Questions', 'refuse_too_many', 'questions_for', 'task_for']
 
-# %% ../nbs/api/40_questions.ipynb #96e930fa
+# %% ../nbs/api/40_questions.ipynb #21668d04
 from dataclasses import dataclass, field
 from functools import cached_property
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['plan_within', 'rehearsals', 'latest', 'furthest_steps', 'rehearse', 'check_pooling']
 
-# %% ../nbs/api/53_rehearsal.ipynb #a051a424
+# %% ../nbs/api/53_rehearsal.ipynb #c1f9c1f8
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any

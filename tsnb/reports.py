@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MOST_ROWS', 'write_report']
 
-# %% ../nbs/api/71_reports.ipynb #ff07afa1
+# %% ../nbs/api/71_reports.ipynb #d8e2575e
 from base64 import b64encode
 from collections.abc import Iterator
 from html import escape

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Backtest', 'combine']
 
-# %% ../nbs/api/72_results.ipynb #5b0b093d
+# %% ../nbs/api/72_results.ipynb #af8084d5
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field

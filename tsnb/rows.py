@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['is_known', 'known_values', 'numeric', 'History', 'Rows', 'Probe']
 
-# %% ../nbs/api/14_rows.ipynb #a97282cf
+# %% ../nbs/api/14_rows.ipynb #7ff9fda8
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Any

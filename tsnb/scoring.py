@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['seasonal_scale', 'Units', 'Scorer']
 
-# %% ../nbs/api/50_scoring.ipynb #d6c854f6
+# %% ../nbs/api/50_scoring.ipynb #3a0d0e42
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property

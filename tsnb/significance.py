@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Evidence', 'block_test', 'diebold_mariano', 'holm', 'compare']
 
-# %% ../nbs/api/51_significance.ipynb #864dbeea
+# %% ../nbs/api/51_significance.ipynb #087e79ae
 from dataclasses import dataclass
 from itertools import combinations
 from math import ceil

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Array', 'T', 'NAMED', 'spec', 'settle']
 
-# %% ../nbs/api/01_specs.ipynb #931c29e8
+# %% ../nbs/api/01_specs.ipynb #e8aa52dd
 from dataclasses import dataclass, field, fields
 from typing import Any, TypeVar, dataclass_transform
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Splitter', 'Holdout', 'Rolling', 'Fold', 'Placed', 'suitable', 'as_splitter', 'time_split']
 
-# %% ../nbs/api/12_splits.ipynb #f87dbd22
+# %% ../nbs/api/12_splits.ipynb #f70e5704
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, field

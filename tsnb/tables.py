@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['FIT_COLUMNS', 'forecast_table', 'failure_table', 'fit_table', 'tuning_table', 'warn_about']
 
-# %% ../nbs/api/58_tables.ipynb #820ccabf
+# %% ../nbs/api/58_tables.ipynb #637042ba
 import re
 from collections.abc import Mapping, Sequence
 from itertools import compress

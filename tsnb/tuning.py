@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_CANDIDATES', 'Search', 'Chosen', 'Tuned']
 
-# %% ../nbs/api/55_tuning.ipynb #e1ec1a9f
+# %% ../nbs/api/55_tuning.ipynb #89c6f806
 from collections.abc import Hashable, Mapping
 from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, replace

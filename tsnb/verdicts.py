@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['usual_metrics', 'figure', 'Ranking', 'Summary', 'verdict']
 
-# %% ../nbs/api/52_verdicts.ipynb #3662bfd1
+# %% ../nbs/api/52_verdicts.ipynb #033b9f41
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['showing', 'work_through']
 
-# %% ../nbs/api/41_workers.ipynb #9c98bc3a
+# %% ../nbs/api/41_workers.ipynb #7fca6172
 import pickle
 import sys
 from collections.abc import Callable, Iterable, Iterator

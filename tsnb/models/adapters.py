@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Adapter', 'as_model', 'as_given', 'named_models']
 
-# %% ../../nbs/api/26_adapters.ipynb #28df58f3
+# %% ../../nbs/api/26_adapters.ipynb #f0454386
 import warnings
 from collections import Counter
 from collections.abc import Callable, Mapping

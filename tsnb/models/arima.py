@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['LONGEST_LAG', 'Regressors', 'TrainedARIMA', 'WithARIMAErrors', 'longest_lag', 'values_needed', 'ARIMA']
 
-# %% ../../nbs/api/33_arima.ipynb #11f85f9f
+# %% ../../nbs/api/33_arima.ipynb #fba9e4a3
 import warnings
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace

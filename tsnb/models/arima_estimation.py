@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ROUGH', 'Order', 'Terms', 'Sample', 'can_condition', 'conditional_fit', 'Estimate', 'estimate', 'ridge', 'starts_for']
 
-# %% ../../nbs/api/32_arima_estimation.ipynb #859d2e5e
+# %% ../../nbs/api/32_arima_estimation.ipynb #defda781
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

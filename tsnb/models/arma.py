@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['VAST', 'Process', 'polynomial', 'filtered', 'whiten_complete', 'runs_in', 'whiten_runs', 'forecast']
 
-# %% ../../nbs/api/31_arma.ipynb #715d7040
+# %% ../../nbs/api/31_arma.ipynb #c3b3bad8
 import math
 import re
 from collections.abc import Iterator, Sequence

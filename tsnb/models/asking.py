@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['explain', 'answers', 'inside']
 
-# %% ../../nbs/api/25_asking.ipynb #c6b81ce2
+# %% ../../nbs/api/25_asking.ipynb #cf4b54f7
 import numpy as np
 
 from ..flat import ranges

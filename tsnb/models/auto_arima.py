@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['differences_for', 'Candidate', 'stepwise', 'AutoARIMA']
 
-# %% ../../nbs/api/34_auto_arima.ipynb #9f40d63d
+# %% ../../nbs/api/34_auto_arima.ipynb #80a695b3
 import math
 import warnings
 from collections.abc import Callable, Iterator, Sequence

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Benchmark', 'Naive', 'SeasonalNaive', 'Drift', 'Mean', 'MovingAverage', 'EWMA']
 
-# %% ../../nbs/api/21_benchmarks.ipynb #94fcf42e
+# %% ../../nbs/api/21_benchmarks.ipynb #b9770b95
 from abc import abstractmethod
 from dataclasses import dataclass
 from functools import cached_property

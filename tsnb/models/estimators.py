@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['fresh', 'name_of', 'accepts_nan', 'for_quantile', 'is_linear', 'predictor']
 
-# %% ../../nbs/api/23_estimators.ipynb #94ab75d4
+# %% ../../nbs/api/23_estimators.ipynb #202a40a2
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['LONGEST_SEASON', 'ETS', 'AutoETS']
 
-# %% ../../nbs/api/37_ets.ipynb #3732a1a8
+# %% ../../nbs/api/37_ets.ipynb #8c56729d
 from dataclasses import field
 from itertools import product
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['seasonal_pattern', 'free_in', 'Point', 'Likelihood', 'Estimate', 'estimate']
 
-# %% ../../nbs/api/36_ets_estimation.ipynb #1387eb59
+# %% ../../nbs/api/36_ets_estimation.ipynb #4123a8c9
 import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple

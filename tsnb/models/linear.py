@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['too_few_rows', 'factors', 'Linear']
 
-# %% ../../nbs/api/22_linear.ipynb #394e9f1b
+# %% ../../nbs/api/22_linear.ipynb #52915e34
 from collections.abc import Hashable, Iterator, Sequence
 from typing import Any
 

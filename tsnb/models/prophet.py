@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['TrainedProphet', 'Prophet']
 
-# %% ../../nbs/api/39_prophet.ipynb #9ffdb873
+# %% ../../nbs/api/39_prophet.ipynb #ed9b99cd
 import inspect
 import logging
 import threading

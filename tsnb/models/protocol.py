@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Windows', 'Origins', 'Task', 'Trained', 'Model', 'with_normal_quantiles', 'criteria']
 
-# %% ../../nbs/api/20_protocol.ipynb #32a23ecc
+# %% ../../nbs/api/20_protocol.ipynb #057b70c9
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass

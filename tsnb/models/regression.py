@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Regression', 'QuantileRegression']
 
-# %% ../../nbs/api/24_regression.ipynb #1a29d49f
+# %% ../../nbs/api/24_regression.ipynb #d18af6c7
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any

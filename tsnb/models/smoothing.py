@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Step', 'Form', 'stepper', 'Path', 'run', 'observations', 'Smoother', 'TrainedSmoother']
 
-# %% ../../nbs/api/35_smoothing.ipynb #4012da34
+# %% ../../nbs/api/35_smoothing.ipynb #e7df7e96
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass

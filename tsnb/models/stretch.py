@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Stretch', 'bridged', 'is_flat']
 
-# %% ../../nbs/api/30_stretch.ipynb #642e1eeb
+# %% ../../nbs/api/30_stretch.ipynb #82ccc8c2
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Theta']
 
-# %% ../../nbs/api/38_theta.ipynb #655ef126
+# %% ../../nbs/api/38_theta.ipynb #2f7238ac
 import math
 from dataclasses import replace
 

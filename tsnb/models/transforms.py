@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Applied', 'Transform', 'Log', 'BoxCox', 'Scale', 'Difference', 'Transformed']
 
-# %% ../../nbs/api/28_transforms.ipynb #08ebde47
+# %% ../../nbs/api/28_transforms.ipynb #e6cc052f
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Wrapper', 'Wrapped']
 
-# %% ../../nbs/api/27_wrappers.ipynb #08b0d0cd
+# %% ../../nbs/api/27_wrappers.ipynb #7e147323
 from collections.abc import Hashable
 from typing import Any
 

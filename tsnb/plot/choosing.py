@@ -7,7 +7,7 @@ __all__ = ['MOST_PANELS', 'Forecasted', 'Scored', 'InSample', 'kind_of', 'requir
            'choose_series', 'runs_of', 'choose_models', 'series_with_forecasts', 'model_label', 'model_look', 'rows_of',
            'metric_label', 'labels_of']
 
-# %% ../../nbs/api/62_choosing.ipynb #2a84810a
+# %% ../../nbs/api/62_choosing.ipynb #91e7b086
 from collections.abc import Sequence
 from typing import Any, Protocol
 

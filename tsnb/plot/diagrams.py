@@ -6,7 +6,7 @@
 __all__ = ['Bar', 'MOST_FOLDS', 'MOST_NESTED', 'MOST_INNER', 'parts_of', 'role_colours', 'hatching', 'is_cv', 'plan_of',
            'tuner_in', 'view_from', 'folds']
 
-# %% ../../nbs/api/64_diagrams.ipynb #e12eda78
+# %% ../../nbs/api/64_diagrams.ipynb #14136285
 from collections import defaultdict
 from dataclasses import replace
 from typing import Any

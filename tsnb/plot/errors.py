@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MOST_POINTS', 'residuals', 'actual_vs_forecast', 'autocorrelation', 'diagnostics']
 
-# %% ../../nbs/api/68_errors.ipynb #c78503b5
+# %% ../../nbs/api/68_errors.ipynb #f99f5888
 from collections.abc import Hashable
 from typing import Any
 

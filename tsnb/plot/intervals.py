@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['calibration']
 
-# %% ../../nbs/api/69_intervals.ipynb #55ba9a3a
+# %% ../../nbs/api/69_intervals.ipynb #2d4caf53
 from typing import Any
 
 import numpy as np

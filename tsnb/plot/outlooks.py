@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MOST_OVERLAPPING', 'MOST_MARKED', 'forecasts']
 
-# %% ../../nbs/api/66_outlooks.ipynb #9b53658d
+# %% ../../nbs/api/66_outlooks.ipynb #f7495e33
 from typing import Any
 
 import numpy as np

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['WORST', 'BEST', 'as_rows', 'scores', 'score_distribution']
 
-# %% ../../nbs/api/67_rankings.ipynb #76e8103f
+# %% ../../nbs/api/67_rankings.ipynb #f614a232
 from typing import Any
 
 import numpy as np

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MOST_CANDIDATES', 'MOST_CURVES', 'tuning']
 
-# %% ../../nbs/api/70_searches.ipynb #8e11444f
+# %% ../../nbs/api/70_searches.ipynb #54c35446
 from numbers import Real
 from typing import Any
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['PLAIN', 'short', 'name_ticks', 'whole_ticks', 'log_if_wide', 'offscreen', 'Sheet']
 
-# %% ../../nbs/api/61_sheets.ipynb #912bef2f
+# %% ../../nbs/api/61_sheets.ipynb #a3708a88
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar

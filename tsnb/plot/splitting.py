@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['split']
 
-# %% ../../nbs/api/65_splitting.ipynb #20aa9e57
+# %% ../../nbs/api/65_splitting.ipynb #2759a66d
 from numbers import Real
 from typing import Any
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['as_x', 'edges', 'date_ticks', 'time_axis', 'trace', 'stretch', 'series_sheet', 'subject', 'series']
 
-# %% ../../nbs/api/63_timelines.ipynb #6b86bf88
+# %% ../../nbs/api/63_timelines.ipynb #fd06fc3e
 from typing import Any
 
 import numpy as np

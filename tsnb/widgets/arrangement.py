@@ -6,7 +6,7 @@
 __all__ = ['time_at', 'Cut', 'cut_of', 'Arrangement', 'arrange', 'limits', 'resized', 'laid_out', 'stretched', 'shifted',
            'fold_limits', 'fold_moved']
 
-# %% ../../nbs/api/80_arrangement.ipynb #c856888e
+# %% ../../nbs/api/80_arrangement.ipynb #8861b2e7
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any

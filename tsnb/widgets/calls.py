@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['DATASETS', 'spelled', 'variable', 'data_code', 'models_code', 'view_code']
 
-# %% ../../nbs/api/83_calls.ipynb #3ac944bb
+# %% ../../nbs/api/83_calls.ipynb #a0bd067a
 import ast
 import sys
 from collections.abc import Mapping

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MOST_OPTIONS', 'ROLES', 'settings', 'classed', 'Controls', 'Source']
 
-# %% ../../nbs/api/88_controls.ipynb #6be88fd3
+# %% ../../nbs/api/88_controls.ipynb #0ef271cc
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from io import BytesIO

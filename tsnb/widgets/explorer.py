@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['after_gesture', 'traits_of', 'Explorer', 'explore', 'explore_splits']
 
-# %% ../../nbs/api/89_explorer.ipynb #203d3eb7
+# %% ../../nbs/api/89_explorer.ipynb #303f7296
 from base64 import b64encode
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['script', 'styles', 'Figure', 'still']
 
-# %% ../../nbs/api/86_figure.ipynb #f33cd55d
+# %% ../../nbs/api/86_figure.ipynb #44daa414
 import json
 import re
 from dataclasses import asdict

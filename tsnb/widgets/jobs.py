@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['LINGER', 'PAUSE', 'Recent', 'Reusing', 'Job', 'Runner']
 
-# %% ../../nbs/api/82_jobs.ipynb #f81e0e5a
+# %% ../../nbs/api/82_jobs.ipynb #0a85863a
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Mapping
 from contextlib import nullcontext

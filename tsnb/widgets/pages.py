@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['CONTROLS', 'MOST_SCENES', 'MOST_BYTES', 'Inline', 'inline']
 
-# %% ../../nbs/api/87_pages.ipynb #01b9376d
+# %% ../../nbs/api/87_pages.ipynb #6d27e6fc
 import gzip
 import json
 import zlib

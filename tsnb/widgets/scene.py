@@ -6,7 +6,7 @@
 __all__ = ['Part', 'COLUMNS', 'MOST_FOLDS', 'listed', 'time_labels', 'ticks', 'series_part', 'plan_part', 'forecasts_part',
            'scores_part']
 
-# %% ../../nbs/api/84_scene.ipynb #eadb74ac
+# %% ../../nbs/api/84_scene.ipynb #1d85237d
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['suggested', 'in_words', 'Stage']
 
-# %% ../../nbs/api/85_stage.ipynb #69c99209
+# %% ../../nbs/api/85_stage.ipynb #d122cfb6
 from collections.abc import Callable, Hashable
 from typing import Any
 

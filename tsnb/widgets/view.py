@@ -6,7 +6,7 @@
 __all__ = ['LAYOUTS', 'MODES', 'SIZES', 'View', 'first_view', 'framed', 'zoomed', 'with_cv', 'refolded', 'label_of',
            'metric_label', 'metrics_for', 'level_label', 'refit_label', 'with_fold_moved', 'turned']
 
-# %% ../../nbs/api/81_view.ipynb #c7b9e167
+# %% ../../nbs/api/81_view.ipynb #e5fa5174
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from typing import Any
