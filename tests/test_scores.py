@@ -187,3 +187,14 @@ def test_evaluate_refuses_what_does_not_match_the_data():
 def test_errors_name_the_remedy(bt, call, message):
     with pytest.raises((ValueError, TypeError), match=message):
         call(bt)
+
+
+@pytest.mark.parametrize("column", ["temp", "holiday", "wet", "sky"])
+def test_scores_by_a_column_of_any_type(column):
+    rows = tsnb.datasets.bike().original().tail(500)
+    rows = rows.assign(wet=rows.hum > 0.7, sky=rows.weathersit.map("kind {}".format))
+    data = tsnb.Panel(rows, time=["dteday", "hr"], target="cnt")
+    bt = tsnb.backtest(tsnb.Naive(), data, tsnb.Rolling(24, 10))
+    made = bt.forecasts.dropna().merge(data.to_frame()[["time", column]])
+    expected = (made.actual - made.forecast).abs().groupby(made[column]).mean()
+    assert bt.score("mae", by=column).mae["Naive"].to_dict() == pytest.approx(expected.to_dict())

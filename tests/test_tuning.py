@@ -116,3 +116,14 @@ def test_the_sunspot_study(outside_data):
     winner = tsnb.Conformal(bt.best(), Rolling(120, 5))
     outlook = tsnb.fit(winner, data, jobs=1).forecast(120, levels=[80]).forecasts
     assert outlook.time.iloc[-1] == pd.Timestamp("2031-01-31") and (outlook["q0.1"] < outlook["q0.9"]).all()
+
+
+def test_features_and_transforms_have_parameters_too():
+    def model(lags, lag):
+        return tsnb.Transformed(tsnb.Linear([tsnb.Trend(), tsnb.Lags(lags)]), tsnb.Log(), tsnb.Difference(lag))
+
+    data, inner = tsnb.datasets.airline(), tsnb.Rolling(12, 2)
+    found = tsnb.fit(tsnb.Tuned(model(1, 1), {"lags": [2, 13], "lag": [1, 12]}, inner), data).tuning
+    by_hand = tsnb.backtest([model(row.lags, row.lag) for row in found.itertuples()], data, inner)
+    assert found.score.tolist() == pytest.approx(by_hand.score("rmse").rmse.tolist())
+    assert found.score.nunique() == 4

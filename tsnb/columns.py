@@ -179,10 +179,20 @@ def is_key_name(name: Hashable) -> bool:
     return bool(re.search(_KEY_NAME, plain(name)))
 
 
+def _in_spans(labels: pd.Series, times: np.ndarray) -> bool:
+    "Whether each label has several times, all in a row."
+    spans = pd.Series(times).groupby(labels.to_numpy(), dropna=False).agg(["min", "max", "size", "nunique"])
+    return bool(
+        ((spans["max"] - spans["min"] + 1 == spans["size"]) & (spans["nunique"] == spans["size"].clip(2))).all()
+    )
+
+
 def find_series(frame: pd.DataFrame, free: list[Hashable], times: np.ndarray) -> list[Hashable]:
     "The column that tells series apart, given each row's time as a code."
-    if times.max() + 1 > 0.9 * len(times):  # a few repeated times are duplicates, not series
-        return [name for name in free if plain(name) == "series" and not holds_numbers(frame[name])]
+    if times.max() + 1 > 0.9 * len(times):  # a few repeated times are duplicates, unless two spans overlap there
+        text = [name for name in free if not holds_numbers(frame[name])]
+        overlap = len(text) == 1 and times.max() + 1 < len(times) and _in_spans(frame[text[0]], times)
+        return text if overlap else [name for name in text if plain(name) == "series"]
     keys = [n for n in free if is_key_name(n) or not holds_numbers(frame[n])]
     keys = [n for n in keys if frame[n].iloc[:100_000].nunique() < len(frame)]
     if len(keys) <= 1:

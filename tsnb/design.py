@@ -99,10 +99,9 @@ class Design:
                 "Use fewer features, or fewer series at a time."
             )
         table, (series, t) = np.empty((cells, width)), self.data.cells()
-        for feature, columns, probe in self._parts:
-            reach = max(map(max, probe.lags.values()), default=0)
-            for part in _chunks(cells, max(reach, columns.stop - columns.start)):
-                rows = Rows(self.history, series[part], t[part])
+        for part in _chunks(cells, max(self.history.reach, width)):
+            rows = Rows(self.history, series[part], t[part])
+            for feature, columns, _ in self._parts:
                 table[part, columns] = np.reshape(feature.values(rows), (len(rows), -1))
         return table
 
@@ -150,12 +149,13 @@ class Design:
             if feeding and needed[0] > 1:
                 tape[:, :reach] = Rows(self.history, s, t).recent(reach)
             places = np.arange(len(origins)) * tape.shape[1] + reach
-            for made, n in enumerate(np.searchsorted(-needed, -np.arange(needed[0]))):
+            for made, n in enumerate(np.searchsorted(-needed, -np.arange(needed[0])).tolist()):
                 table = self.rows(cells[:n] + made)
                 rows = Rows(self.history, s[:n], t[:n] + made, (tape.ravel(), places[:n] + made, made))
                 for feature, columns in feeding if made else ():
                     table[:, columns] = np.reshape(feature.values(rows), (n, -1))
-                if not (made and np.isinf(tape[:n, reach + made - 1]).any()):
+                lacking = self.filled and not np.isfinite(table.sum())
+                if lacking and not (made and np.isinf(tape[:n, reach + made - 1]).any()):
                     self.require(cells[:n] + made, table)
                 tape[:n, reach + made] = predict(table, origins[:n], made + 1)
 

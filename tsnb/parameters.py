@@ -16,7 +16,10 @@ from typing import Any
 from .messages import listing, unknown
 from .models.adapters import Adapter
 from .models.protocol import Model
+from .models.transforms import Transform
 from .specs import settle
+
+_PARTS = ("model", "estimator", "features", "transforms")  # the settings that have settings of their own
 
 # %% ../nbs/api/54_parameters.ipynb #45d850eb
 def _constructor_arguments(thing: Any) -> dict[str, Any] | None:
@@ -25,10 +28,16 @@ def _constructor_arguments(thing: Any) -> dict[str, Any] | None:
     return {name: getattr(thing, name) for name in names} if all(hasattr(thing, name) for name in names) else None
 
 
+def _is_spec(thing: Any) -> bool:
+    return is_dataclass(thing) and (isinstance(thing, Model | Transform) or hasattr(thing, "names"))
+
+
 def _settings(thing: Any) -> dict[str, Any]:
     if isinstance(thing, Adapter):
         return _settings(thing.inner)
-    if isinstance(thing, Model) and is_dataclass(thing):
+    if isinstance(thing, list | tuple):
+        return {str(k): part for k, part in enumerate(thing) if _is_spec(part)}
+    if _is_spec(thing):
         return {entry.name: getattr(thing, entry.name) for entry in fields(thing)}
     if hasattr(thing, "get_params"):
         return thing.get_params()
@@ -41,8 +50,9 @@ def paths(model: Any) -> list[str]:
     "The full name of every parameter."
     found = []
     for name, value in _settings(model).items():
-        nested = isinstance(model, Model) and not isinstance(model, Adapter) and name in ("model", "estimator")
-        found += [name, *(f"{name}__{path}" for path in (paths(value) if nested else ()))]
+        listed = isinstance(model, list | tuple)
+        nested = listed or (_is_spec(model) and not isinstance(model, Adapter) and name in _PARTS)
+        found += [name] * (not listed) + [f"{name}__{path}" for path in (paths(value) if nested else ())]
     return found
 
 
@@ -58,19 +68,24 @@ def _full_path(model: Model, name: str) -> str:
         return f"{open_ended[0]}__{name.split('__')[-1]}"
     raise unknown("parameter", name, dict.fromkeys(path.split("__")[-1] for path in known))
 
-# %% ../nbs/api/54_parameters.ipynb #4337ebec
+# %% ../nbs/api/54_parameters.ipynb #47ec5734
+def _under(head: object, changes: dict[str, Any]) -> dict[str, Any]:
+    return {name.removeprefix(f"{head}__"): value for name, value in changes.items() if name.startswith(f"{head}__")}
+
+
 def _changed(thing: Any, changes: dict[str, Any]) -> Any:
+    if not changes:
+        return thing
+    if isinstance(thing, list | tuple):
+        return type(thing)(_changed(part, _under(k, changes)) for k, part in enumerate(thing))
     if isinstance(thing, Adapter):
         return type(thing)(_changed(thing.inner, changes))
     if isinstance(thing, dict):
         return thing | changes
-    if isinstance(thing, Model):
+    if _is_spec(thing):
         values = _settings(thing) | {name: value for name, value in changes.items() if "__" not in name}
-        for head in {name.split("__")[0] for name in changes if "__" in name}:
-            deeper = {name.removeprefix(f"{head}__"): x for name, x in changes.items() if name.startswith(f"{head}__")}
-            values[head] = _changed(values[head], deeper)
         changed = object.__new__(type(thing))
-        settle(changed, **values)
+        settle(changed, **{name: _changed(value, _under(name, changes)) for name, value in values.items()})
         getattr(changed, "__post_init__", lambda: None)()
         return changed
     if hasattr(thing, "set_params"):

@@ -122,6 +122,8 @@ class Rows:
     def recent(self, n: int, column: Hashable | None = None) -> Array:
         "The `n` values before each row, oldest first."
         tape, place = self._tape(column)
+        if len(place) < 10:  # for so few, making the view costs more than it saves
+            return tape[place[:, None] + np.arange(-n, 0)]
         return sliding_window_view(tape, n)[place - n]
 
     def running(self, ufunc: np.ufunc, power: int = 1, column: Hashable | None = None) -> Array:

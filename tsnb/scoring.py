@@ -36,7 +36,7 @@ def _key(q: Questions, name: Hashable) -> tuple[Array, pd.Index]:
         return getattr(q, str(name)), data.grid.index
     if name in data.keys or name in data.columns:
         values = data.keys[name][q.series] if name in data.keys else data.columns[name][q.cells]
-        codes, distinct = pd.factorize(values, sort=True, use_na_sentinel=False)
+        codes, distinct = pd.Series(values).factorize(sort=True, use_na_sentinel=False)
         return codes, pd.Index(np.asarray(distinct))
     if name not in CALENDAR:
         raise unknown(

@@ -127,14 +127,16 @@ def _winner(ranking: Ranking, folds: str) -> str:
     score, baseline, skill = ranking.against_baseline.iloc[0]
     naive = f"the {'seasonal ' * (ranking.scorer.questions.data.season > 1)}naive forecast"
     against = "" if np.isnan(skill) else f", {abs(skill):.0f}% {'below' if skill > 0 else 'above'} {naive}"
-    against = f", the same as {naive}" if np.isclose(score, baseline, rtol=1e-9, atol=0) else against
+    if same := np.isclose(score, baseline, rtol=1e-9, atol=0):  # beside others, "nothing beats it" says as much
+        against = f", the same as {naive}" * (len(scores) == 1)
     most = {(1, -1): "lowest", (-1, 1): "highest"}.get(tuple(metric.badness([1.0, -1.0])), "best")
     said = f"{name} has the {most} {_label(metric)} over {folds} ({figure(scores.iloc[0])}{against})."
     if len(scores) == 1:
         said = f"{name} has {_label(metric)} {figure(scores.iloc[0])} over {folds}{against}."
     table = ranking.against_baseline.dropna(subset=["score", "baseline"])
     theirs = metric.badness(table.baseline)
-    if len(table) and not (metric.badness(table.score) < theirs - 1e-9 * np.abs(theirs)).any():
+    beaten = (metric.badness(table.score) < theirs - 1e-9 * np.abs(theirs)).any()
+    if len(table) and not beaten and not (same and len(scores) == 1):
         said += f" {'Nothing beats' if len(scores) > 1 else 'It does not beat'} {naive}."
     return said
 

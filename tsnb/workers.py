@@ -46,7 +46,8 @@ def showing(progress: bool | Callable[[float, float], None] | None) -> Iterator[
             from tqdm.auto import tqdm
 
             layout = "{l_bar}{bar}| {remaining} left"
-            bars.append(tqdm(total=100, initial=100 * share, desc="Fitting", leave=bool(progress), bar_format=layout))
+            bars.append(bar := tqdm(total=100, desc="Fitting", leave=bool(progress), bar_format=layout, smoothing=0))
+            bar.start_t = bar.last_print_t = bar.start_t - (perf_counter() - began)  # so the time left is right at once
         for bar in bars:
             bar.update(100 * share - bar.n)
 

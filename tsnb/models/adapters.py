@@ -171,7 +171,7 @@ def as_model(model: Any) -> Model:
     if callable(model):
         return _Function(model)
     raise TypeError(
-        f"A {type(model).__name__} is not a model. Pass one of tsnb's, such as Naive(); a function f(history, horizon); "
+        f"A {type(model).__name__} is not a model. Pass one such as Naive(); a function f(history, horizon); "
         "or an object with fit(history) and predict(history, horizon). Models come first, then the data."
     )
 

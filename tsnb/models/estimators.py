@@ -90,9 +90,34 @@ def is_linear(estimator: Any) -> bool:
     return _library(estimator) == "sklearn" and type(estimator).__name__ in linear
 
 
+def _all_trees_at_once(booster: Any) -> Callable[[Array], Array]:
+    "A `GradientBoostingRegressor`'s prediction for one row, to the last bit."
+    trees = [tree.tree_ for tree in booster.estimators_[:, 0]]
+    sizes, depth = [tree.node_count for tree in trees], max(tree.max_depth for tree in trees)
+    roots = np.cumsum([0, *sizes[:-1]])
+    feature, threshold, value, left, right = (
+        np.concatenate([getattr(tree, part).ravel() for tree in trees])
+        for part in ("feature", "threshold", "value", "children_left", "children_right")
+    )
+    left, right = (np.where(x < 0, np.arange(len(x)), x + np.repeat(roots, sizes)) for x in (left, right))
+    feature, value, base = feature.clip(0), booster.learning_rate * value, booster.init_.constant_[0]
+
+    def predict(X: Array) -> Array:
+        if len(X) > 1 or not np.abs(X).max() < 1e38:  # what float32 can't hold is the booster's to refuse
+            return booster.predict(X)
+        nodes, row = roots, X[0].astype(np.float32)
+        for _ in range(depth):
+            nodes = np.where(row[feature[nodes]] <= threshold[nodes], left[nodes], right[nodes])
+        return np.concatenate([base, value[nodes]]).cumsum()[-1:]
+
+    return predict
+
+
 def predictor(estimator: Any) -> Callable[[Array], Array]:
     "The quickest way to a fitted estimator's predictions."
     kind = _library(estimator), type(estimator).__name__
+    if kind == ("sklearn", "GradientBoostingRegressor") and estimator.init is None:
+        return _all_trees_at_once(estimator)
     if kind == ("lightgbm", "LGBMRegressor"):
         return lambda X: estimator.booster_.predict(X, **({"num_threads": 1} if len(X) < 100 else {}))
     if kind in (("sklearn", "RandomForestRegressor"), ("sklearn", "ExtraTreesRegressor")):

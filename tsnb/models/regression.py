@@ -7,6 +7,7 @@ __all__ = ['Regression', 'QuantileRegression']
 
 # %% ../../nbs/api/24_regression.ipynb #d18af6c7
 from collections.abc import Callable, Hashable, Sequence
+from contextlib import nullcontext
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
@@ -16,10 +17,12 @@ from ..design import Design, as_features, design_for
 from ..features import Feature
 from ..flat import Flat
 from ..messages import check_choice
+from .asking import explain
 from .estimators import accepts_nan, for_quantile, fresh, is_linear, name_of, predictor
 from .linear import factors, too_few_rows
 from .protocol import Model, Origins, Task, Trained, Windows
 from ..specs import Array, settle, spec
+from ..threads import one_core
 
 # %% ../../nbs/api/24_regression.ipynb #a03f35f4
 def _trained_on(design: Design, windows: Windows, step: int, estimators: list[Any]) -> list[Any]:
@@ -116,7 +119,7 @@ class _Stacked(Trained):
                         _trained_on(design, windows[[w]], 1, [estimator])
                 self.weights[w], self.intercepts[w] = estimator.coef_, estimator.intercept_
             except Exception as error:
-                failed[w] = f"{type(error).__name__}: {error}"
+                failed[w] = explain(error)
 
     def predict(self, origins: Origins, task: Task) -> Array:
         paths = np.full((len(origins), task.steps[-1]), np.nan)
@@ -190,7 +193,8 @@ class Regression(Model):
     def train(self, data: Flat, windows: Windows, task: Task) -> Trained:
         design = self._design(data)
         if self.batched:
-            return _Stacked(fresh(self.estimator), design, windows)
+            with one_core if len(design.names) < 1_000 else nullcontext():
+                return _Stacked(fresh(self.estimator), design, windows)
         direct = self.strategy == "direct" and design.reads_history  # without history, every step has the same rows
         steps = task.steps.tolist() if direct else [1]
         by_step = {step: _trained_on(design, windows, step, self._estimators(task)) for step in steps}
