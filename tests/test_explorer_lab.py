@@ -158,7 +158,7 @@ def test_every_control(lab):
     choose(page, "Layout", "Sliding")
     page.get_by_role("button", name="Every k").click()
     expect(page.locator(".tsnb-code")).to_contain_text("update_every=2")
-    for label, value in {"Folds": 4, "Stride": 10, "Window": 60, "Gap": 2, "Update every": 3}.items():
+    for label, value in {"Folds": 4, "Stride": 10, "Window": 60, "Gap": 2, "Every k": 3}.items():
         type_into(page, label, value)
     choose(page, "Refit", "Never")
     choose(page, "Interval", "80%")
@@ -184,7 +184,8 @@ def test_every_control(lab):
     page.get_by_role("button", name="Copy the code").click()
     copied = eval(page.evaluate("navigator.clipboard.readText()"), {"tsnb": tsnb, "data": AIRLINE}).score("rmse").rmse
     assert list(copied) == pytest.approx(lab.ask("explorer.result.score('rmse').rmse.tolist()"))
-    assert float(score_of(page, "lags (one-step)").inner_text()) == pytest.approx(copied["one-step"], rel=1e-3)
+    cells = page.locator('.tsnb-row[data-label="lags"] [role=cell]').all_inner_texts()
+    assert list(map(float, cells)) == pytest.approx([copied["one-step"], copied["dynamic"]], rel=1e-3)
     slider(page, "Zoom").get_by_role("slider").first.press("ArrowRight")
     expect(page.locator(".tsnb-caption")).to_have_text("Feb 1949 to Dec 1960")
 

@@ -3,7 +3,9 @@
     python tests/benchmarks/gesture.py
 
 Each gesture moves the split to a place that hasn't been seen, so nothing comes from a cache. The clock runs in the
-browser, from the input event until the frame that holds the new forecasts, scores and verdict has been painted.
+browser, from the input event until the frame that holds the new folds, forecasts and scores has been painted. The
+explorer words its verdict only once the controls are still, so neither side is timed on that. Run it on a quiet
+machine: it fails if a median on the airline or bike data is over 50 ms, or not 5 times quicker than `interact`.
 """
 
 import os
@@ -18,7 +20,8 @@ from playwright.sync_api import sync_playwright
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from lab import Notebook, jupyter_server
 
-GESTURES, WARM_UP = 20, 3
+GESTURES, WARM_UP = 30, 3
+MOST_MS, LEAST_GAIN = 50, 5
 CASES = {
     "airline": ("tsnb.datasets.airline()", "tsnb.Lags(13)", 12),
     "bike": ("tsnb.datasets.bike()", "tsnb.Lags([1, 2, 3, 24, 25, 168])", 24),
@@ -55,7 +58,6 @@ def redraw(end):
     axes["F"].plot(bt.score("rmse", by="fold").rmse.unstack("model"))
     axes["S"].plot(bt.score("rmse", by="step").rmse.unstack("model"))
     plt.show()
-    print(bt.verdict())
 """
 ARM = """([selector, event]) => {
     const drawn = () => {
@@ -84,7 +86,7 @@ def timed(page, selector, event, gesture):
         page.evaluate(ARM, [selector, event])
         gesture(i)
         times.append(page.evaluate("window.timed"))
-        page.wait_for_timeout(120)
+        page.wait_for_timeout(300)  # long enough for the verdict, which would otherwise be timed with the next gesture
     return statistics.median(times[WARM_UP:]), max(times[WARM_UP:])
 
 
@@ -117,17 +119,22 @@ def by_drag(notebook, code):
 def main():
     with tempfile.TemporaryDirectory() as folder, jupyter_server(folder) as server, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        notebook = Notebook(browser, server)
+        notebook, missed = Notebook(browser, server), []
         print(f"Median (worst) ms of {GESTURES} gestures, on {os.cpu_count()} cores at load {os.getloadavg()[0]:.1f}")
-        print(f"{'':18}{'drag':>12}{'slider':>12}{'interact':>12}   interact / slider")
+        print(f"{'':18}{'drag':>12}{'slider':>12}{'interact':>12}   interact / the slower of the two")
         for name, (data, lags, horizon) in CASES.items():
             set_up = SET_UP.format(data=data, lags=lags, horizon=horizon)
             explore = f"{set_up}explorer = tsnb.explore(data, models, cv)\nexplorer"
             drag, slider = by_drag(notebook, explore), by_key(notebook, explore, ".tsnb-scores")
             interact = by_key(notebook, set_up + INTERACT, ".jp-OutputArea img")
             cells = "".join(f"{f'{median:.0f} ({worst:.0f})':>12}" for median, worst in (drag, slider, interact))
-            print(f"{name:18}{cells}   {interact[0] / slider[0]:.1f}", flush=True)
+            slower = max(drag[0], slider[0])
+            print(f"{name:18}{cells}   {interact[0] / slower:.1f}", flush=True)
+            if name in ("airline", "bike") and (slower > MOST_MS or interact[0] < LEAST_GAIN * slower):
+                missed.append(name)
         notebook.close()
+    if missed:
+        sys.exit(f"The target was missed on: {', '.join(missed)}.")
 
 
 if __name__ == "__main__":

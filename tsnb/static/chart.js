@@ -1,44 +1,52 @@
 // The series, its forecasts and the fold diagram, on one time axis.
 
-import { clamp, extent, inked, linePath, number, roundTicks, scale, svg } from "./draw.js";
+import { clamp, extent, inked, LETTER, linePath, number, scale, svg, valueTicks } from "./draw.js";
 
-const LETTER = 6.4; // the width of a character in a label, near enough to keep labels apart
+/** The values that the chart spans. A forecast that explodes leaves the chart instead of flattening the series. */
+function valueRange(series, forecasts) {
+  const [low, high] = extent(series.y);
+  const [least, most] = extent([low, high], ...forecasts.flatMap((m) => [m.y, m.low ?? [], m.high ?? []]));
+  const [margin, notch] = [(high - low) / 20, (high - low) / 9];
+  // It grows in notches, so that the axis doesn't tremble while a drag changes the forecasts.
+  const room = (over) => margin + notch * clamp(Math.ceil((over - margin) / notch), 0, 3);
+  return [low - room(low - least), high + room(most - high)];
+}
 
 /** Where things go, in pixels, and the maps from positions and values to them. */
 export function chartFrame({ series, plan, forecasts }, width, height) {
   const rows = plan?.folds.length ?? 3;
   // With no forecasts to show, the diagram is the point, and gets more room.
-  const diagram = Math.min(Math.round(height * (forecasts ? 0.27 : 0.45)), 26 * rows + 2);
-  const [left, right, top, bottom] = [50, width - 14, 24, height - diagram - 24];
-  const [low, high] = extent(series.y);
-  const [least, most] = extent([low, high], ...(forecasts ?? []).flatMap((m) => [m.y, m.low ?? [], m.high ?? []]));
-  const span = high - low; // a forecast that explodes leaves the chart instead of flattening the series
-  const values = [Math.max(least, low - span / 3) - span / 25, Math.min(most, high + span / 3) + span / 25];
+  const diagram = Math.min(Math.round(height * (forecasts ? 0.27 : 0.45)), 22 * rows + 2);
+  const [right, top, bottom] = [Math.floor(width) - 14, 24, height - diagram - 24];
+  const values = valueRange(series, forecasts ?? []);
+  const { ticks, room } = valueTicks(values, Math.max((bottom - top) / 36, 3));
+  const left = Math.max(room + 12, rows > 10 ? 56 : 50);
   const x = scale([series.view[0] - 0.5, series.view[1] + 0.5], [left, right]);
   const y = scale(values, [bottom, top]);
-  const rowHeight = Math.min((diagram - 2) / rows, 26);
-  return { left, right, top, bottom, height, rowsTop: bottom + 24, rowHeight, values, x, y };
+  const rowHeight = (diagram - 2) / rows;
+  return { left, right, top, bottom, height, rowsTop: bottom + 24, rowHeight, values, ticks, x, y };
 }
 
 /** A rectangle over whole steps, cut to the frame. */
 function stretch(frame, [first, last], y, height, attributes) {
   const [from, to] = [frame.x(first - 0.5), frame.x(last + 0.5)];
   if (last < first || to < frame.left || from > frame.right) return null;
-  const x = Math.max(from, frame.left);
+  const x = clamp(from, frame.left, frame.right - 1.5);
   const width = Math.max(Math.min(to, frame.right) - x, 1.5);
   return svg("rect", { x, y, width, height, "data-steps": `${first} ${last}`, ...attributes });
 }
 
 function axes(frame, series) {
   const { left, right, bottom, x, y } = frame;
-  const values = roundTicks(frame.values, (bottom - frame.top) / 42).map((value) => [
+  const values = frame.ticks.map(([value, label]) => [
     svg("line", { class: "tsnb-grid", x1: left, x2: right, y1: y(value), y2: y(value) }),
-    svg("text", { x: left - 7, y: y(value) + 3.5, "text-anchor": "end" }, number(value, 1e4)),
+    svg("text", { x: left - 7, y: y(value) + 3.5, "text-anchor": "end" }, label),
   ]);
-  const room = LETTER * Math.max(...series.ticks.map(([, label]) => label.length)) + 16;
-  const every = series.ticks.length > 1 ? Math.ceil(room / (x(series.ticks[1][0]) - x(series.ticks[0][0]))) : 1;
+  const room = LETTER * Math.max(...series.ticks.map(([, label]) => label.length)) + 12;
+  const apart = Math.min(...series.ticks.slice(1).map(([at], i) => x(at) - x(series.ticks[i][0])));
+  const every = Math.max(Math.ceil(room / apart), 1);
   const times = series.ticks
-    .filter(([at, label], i) => i % every === 0 && x(at) + (label.length * LETTER) / 2 < right + 14)
+    .filter(([at, label], i) => i % every === 0 && Math.min(x(at), right + 14 - x(at)) > (label.length * LETTER) / 2)
     .map(([at, label]) => [
       svg("line", { class: "tsnb-axis", x1: x(at), x2: x(at), y1: bottom, y2: bottom + 4 }),
       svg("text", { x: x(at), y: bottom + 16, "text-anchor": "middle" }, label),
@@ -92,7 +100,8 @@ function forecastMarks(frame, forecasts, chosen) {
 function foldRows(frame, folds, chosen) {
   const { left, right, rowHeight } = frame;
   const bar = rowHeight > 5 ? Math.min(rowHeight * 0.68, 14) : rowHeight * 0.8;
-  const labelEvery = Math.ceil(12 / rowHeight);
+  const labelEvery = Math.ceil(10.5 / rowHeight);
+  const rowOfChosen = Math.max(folds.indexOf(chosen), 0);
   return folds.map((fold, row) => {
     const top = frame.rowsTop + row * rowHeight;
     const middle = top + rowHeight / 2;
@@ -101,7 +110,8 @@ function foldRows(frame, folds, chosen) {
       "g",
       { class: `tsnb-fold${chosen && chosen !== fold ? " tsnb-faded" : ""}`, "data-fold": fold.number },
       svg("rect", { class: "tsnb-lane", x: 0, y: top, width: right, height: rowHeight }),
-      row % labelEvery === 0 && svg("text", { x: left - 7, y: middle + 3.5, "text-anchor": "end" }, foldLabel(fold)),
+      (row - rowOfChosen) % labelEvery === 0 &&
+        svg("text", { x: left - 7, y: middle + 3.5, "text-anchor": "end" }, foldLabel(fold)),
       fold.parts.map(({ role, steps }) =>
         stretch(frame, steps, middle - bar / 2, bar, { class: `tsnb-${role}`, rx: Math.min(2, bar / 4) }),
       ),
@@ -118,7 +128,7 @@ function handles(frame, plan, can) {
   const { left, right, top, bottom, x } = frame;
   const [split, end] = [x(plan.split + 0.5), x(plan.end + 0.5)];
   const label = can.shift ? `‹  ${plan.label}  ›` : plan.label;
-  const width = label.length * LETTER + 8;
+  const width = plan.label.length * LETTER + (can.shift ? 46 : 22);
   const stretches = can.stretch && end >= left && end <= right + 1;
   const middle = clamp(split, left + width / 2, right + 12 - width / 2);
   const grip = (at) => svg("rect", { class: "tsnb-reach", x: at - 7, y: top, width: 14, height: bottom - top });
@@ -152,6 +162,7 @@ export function chartMarks(frame, { series, plan, forecasts, fold }, can) {
   const chosen = plan?.folds.find((other) => other.number === fold);
   const [bands, lines] = forecastMarks(frame, forecasts ?? [], chosen);
   const box = { x: left, y: top, width: right - left, height: bottom - top };
+  const wash = 0.2 / Math.sqrt(forecasts?.length || 1); // many bands together are no darker than a few
   const density = x.slope < 1.5 ? " tsnb-dense" : "";
   return [
     svg("rect", { class: "tsnb-plot", ...box }),
@@ -160,7 +171,7 @@ export function chartMarks(frame, { series, plan, forecasts, fold }, can) {
     svg(
       "svg", // an inner svg clips what it holds
       { class: `tsnb-data${density}`, ...box, viewBox: Object.values(box).join(" ") },
-      svg("g", { class: "tsnb-answer" }, bands, lines),
+      svg("g", { class: "tsnb-answer" }, svg("g", { "fill-opacity": wash }, bands), lines),
       svg("path", { class: "tsnb-actual", d: linePath(series.x, series.y, x, y) }),
     ),
     plan && [foldRows(frame, plan.folds, chosen), handles(frame, plan, can)],

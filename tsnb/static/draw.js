@@ -55,14 +55,28 @@ export function roundTicks([low, high], count) {
   return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, i) => (first + i) * step);
 }
 
-const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 5 });
-const PLAIN = new Intl.NumberFormat("en", { maximumSignificantDigits: 5 });
+export const LETTER = 6.6; // the width of a character in a label, near enough to keep labels apart
 
-export function number(value, compactFrom = 1e7) {
+const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 5 });
+const ROUNDED = new Intl.NumberFormat("en", { maximumSignificantDigits: 5 });
+const WHOLE = new Intl.NumberFormat("en", { maximumFractionDigits: 1 });
+const EXACT = new Intl.NumberFormat("en", { maximumSignificantDigits: 14 });
+
+export function number(value, compactFrom = 1e12) {
   if (value == null) return "–";
   const size = Math.abs(value);
-  if (size && (size < 1e-4 || size >= 1e15)) return value.toExponential(1);
-  return (size >= compactFrom ? COMPACT : PLAIN).format(value).replace("-", "−");
+  const format = size >= compactFrom ? COMPACT : size >= 1e4 ? WHOLE : ROUNDED;
+  return (
+    size && (size < 1e-4 || size >= 1e15) ? Number(value.toPrecision(4)).toExponential() : format.format(value)
+  ).replaceAll("-", "−");
+}
+
+/** Round values along an axis, each with its label; and the room that the labels need. */
+export function valueTicks(range, count) {
+  const values = roundTicks(range, count);
+  const brief = values.every((value) => +value.toPrecision(5) === +value.toPrecision(14));
+  const ticks = values.map((value) => [value, brief ? number(value, 1e4) : EXACT.format(value).replace("-", "−")]);
+  return { ticks, room: Math.ceil(LETTER * Math.max(0, ...ticks.map(([, label]) => label.length))) };
 }
 
 /** A path through points, broken where one is missing. A point by itself becomes a dot, through its round cap. */
@@ -88,6 +102,7 @@ export function inked(model, kind) {
     class: `${kind} tsnb-model${model.dashed ? " tsnb-dashed" : ""}`,
     style: `--ink: var(--tsnb-model-${model.colour})`,
     "data-model": model.name,
+    "data-label": model.label, // the same in both modes
   };
 }
 
@@ -112,10 +127,11 @@ export function createTooltip(frame) {
       node.hidden = false;
       const box = frame.getBoundingClientRect();
       const [left, top] = [event.clientX - box.left, event.clientY - box.top];
-      const fits = left - node.offsetWidth - 16 > 0;
-      const side = fits ? left - node.offsetWidth - 16 : left + 16;
-      node.style.left = `${clamp(side, 0, box.width - node.offsetWidth - 2)}px`;
-      node.style.top = `${clamp(above ? above - box.top - node.offsetHeight : top - node.offsetHeight / 2, 2, box.height - node.offsetHeight - 2)}px`;
+      const [width, height] = [node.offsetWidth, node.offsetHeight];
+      const side = left - width - 16 > 0 ? left - width - 16 : left + 16;
+      const down = above ? above - box.top - height : top - height / 2;
+      node.style.left = `${clamp(side, 0, box.width - width - 2)}px`;
+      node.style.top = `${clamp(down, 2, box.height - height - 2)}px`;
     },
     hide() {
       node.hidden = true;

@@ -5,37 +5,57 @@ import { createTooltip, fill, html, svg } from "./draw.js";
 import { watchPointer } from "./gestures.js";
 import { createBreakdown, rankingRows } from "./scores.js";
 
-function button(text, label, click, disabled = false) {
-  return html("button", { type: "button", title: label, "aria-label": label, click, disabled }, text);
+function button(text, label, click) {
+  return html("button", { type: "button", title: label, "aria-label": label, click }, text);
 }
 
-function heading({ series, plan }, can, report) {
-  const roles = new Set(plan?.folds.flatMap((fold) => fold.parts.map((part) => part.role)));
+/** The title, and buttons that outlive a redraw, so that they keep the keyboard's focus. */
+function createHeading(can, report) {
+  let wanted = "tests";
   const turn = (by) => () => report({ kind: "series", by });
-  const zoom = (steps) => () => report({ kind: "zoom", steps });
-  const whole = series.view[0] === 0 && series.view[1] === series.length - 1;
+  const arrows = [button("‹", "Previous series", turn(-1)), button("›", "Next series", turn(1))];
+  const zoom = button("", "", () => report({ kind: "zoom", steps: wanted }));
+  const [title, caption] = [html("strong"), html("div", { class: "tsnb-caption" })];
+  function draw({ series, plan }) {
+    const whole = series.view[0] === 0 && series.view[1] === series.length - 1;
+    const label = whole ? "Zoom in on the tests; or drag across the series" : "Show the whole series";
+    wanted = whole ? "tests" : [0, series.length - 1];
+    Object.assign(zoom, { textContent: whole ? "Zoom in" : "Show all", title: label, ariaLabel: label });
+    Object.assign(title, { textContent: series.title, title: series.title });
+    for (const arrow of arrows) arrow.hidden = series.count < 2;
+    fill(
+      caption,
+      [plan?.note, ...series.notes].filter(Boolean).map((note) => html("small", {}, note)),
+    );
+  }
+  return { node: html("div", { class: "tsnb-head" }, can.series && arrows, title, caption, can.zoom && zoom), draw };
+}
+
+function legend({ plan, forecasts }, can) {
+  const roles = new Set(plan?.folds.flatMap((fold) => fold.parts.map((part) => part.role)));
+  const key = (kind, name = kind) => html("small", {}, html("i", { class: `tsnb-${kind}` }), name);
+  const drag =
+    can.move && plan?.movable && plan.folds.length > 1 ? "Drag the handle or a fold" : can.shift && "Drag the handle";
+  const hint = [drag, plan?.folds.length > 1 && "Click a fold to focus"].filter(Boolean).join(" · ");
   return [
-    can.series && series.count > 1 && [button("‹", "Previous series", turn(-1)), button("›", "Next series", turn(1))],
-    html("strong", { title: series.title }, series.title),
-    html("small", { class: "tsnb-caption" }, [series.note, plan?.note].filter(Boolean).join(" · ")),
-    ["train", "validation", "unfitted", "gap", "test"]
-      .filter((role) => roles.has(role))
-      .map((role) => html("small", { class: "tsnb-key" }, html("i", { class: `tsnb-${role}` }), role)),
-    can.zoom &&
-      (whole
-        ? button("Zoom in", "Zoom in on the tests; or drag across the series", zoom("tests"))
-        : button("Show all", "Show the whole series", zoom([0, series.length - 1]))),
+    key("observed", "actual"),
+    forecasts?.some((model) => model.dashed) && key("stepwise", "one step"),
+    ["train", "validation", "unfitted", "gap", "test"].filter((role) => roles.has(role)).map((role) => key(role)),
+    plan && forecasts?.some((model) => model.low) && key("interval", plan.interval),
+    html("small", { class: "tsnb-hint" }, hint),
   ];
 }
 
 function message({ forecasts, status, plan }) {
-  const notes = status.notes.map((note) => html("span", { class: "tsnb-note" }, note));
-  if (status.error) return html("span", { class: "tsnb-error", role: "alert" }, status.error);
-  return [html("span", { class: "tsnb-verdict" }, forecasts ? status.verdict : plan?.summary), notes];
+  const [first, ...rest] = status.notes.map((note) => html("span", { class: "tsnb-note" }, note));
+  const more = `${rest.length} more warning${rest.length > 1 ? "s" : ""}`;
+  const notes = [first, rest.length > 0 && html("details", {}, html("summary", {}, more), rest)];
+  if (status.error) return html("div", { class: "tsnb-error", role: "alert" }, status.error);
+  return html("div", {}, html("span", { class: "tsnb-verdict" }, forecasts ? status.verdict : plan?.summary), notes);
 }
 
 function createCode() {
-  const code = html("code");
+  const code = html("code", { tabindex: 0 });
   const copy = button("Copy", "Copy the code", async () => {
     // The clipboard API exists only on secure pages, and a class's server often isn't one.
     getSelection().selectAllChildren(code);
@@ -50,7 +70,7 @@ function createCode() {
 /** Light up one model everywhere while the pointer is on its row. */
 function spotlight(root, name) {
   for (const mark of root.querySelectorAll("svg [data-model]")) {
-    mark.classList.toggle("tsnb-aside", name != null && mark.dataset.model !== name);
+    mark.classList.toggle("tsnb-aside", name != null && mark.dataset.label !== name);
   }
 }
 
@@ -60,7 +80,8 @@ export function createFigure(parent, can, report) {
   const tooltip = createTooltip(root);
   const [marks, overlay] = [svg("g"), svg("g", { class: "tsnb-overlay" })];
   const canvas = svg("svg", { class: "tsnb-chart", role: "img" }, marks, overlay);
-  const head = html("div", { class: "tsnb-head" });
+  const head = createHeading(can, report);
+  const keys = html("div", { class: "tsnb-legend" });
   const ranking = html("div", { class: "tsnb-ranking", role: "table", "aria-label": "Models, best first" });
   const breakdowns = [
     createBreakdown("fold", "by fold", tooltip, report),
@@ -74,12 +95,16 @@ export function createFigure(parent, can, report) {
     ranking,
     breakdowns.map(({ node }) => node),
   );
-  root.prepend(html("div", { class: "tsnb-main" }, head, html("div", {}, canvas)), side, words, codeBox);
+  root.prepend(
+    html("div", { class: "tsnb-main" }, head.node, html("div", { class: "tsnb-canvas" }, canvas), keys),
+    side,
+    words,
+    codeBox,
+  );
   parent.append(root);
 
   const scene = {};
   let frame = null;
-  let headed = "";
 
   function drawCharts() {
     const [size, ...sizes] = [canvas, ...breakdowns.map((b) => b.canvas)].map((node) => node.getBoundingClientRect());
@@ -97,11 +122,8 @@ export function createFigure(parent, can, report) {
     root.classList.toggle("tsnb-judging", scene.status.judging);
     root.setAttribute("aria-busy", scene.status.pending.length > 0);
     canvas.setAttribute("aria-label", `${scene.series.title}. ${scene.plan?.summary ?? ""}`);
-    const fresh = html("div", {}, heading(scene, can, report));
-    if (fresh.innerHTML !== headed) {
-      headed = fresh.innerHTML; // left alone otherwise, so that a button survives being pressed during a redraw
-      fill(head, [...fresh.children]);
-    }
+    if ("series" in parts || "plan" in parts) head.draw(scene);
+    fill(keys, legend(scene, can));
     fill(ranking, rankingRows(scene));
     fill(words, message(scene));
     if (code.textContent !== scene.code) fill(code, scene.code);
@@ -109,9 +131,9 @@ export function createFigure(parent, can, report) {
   }
 
   watchPointer({ canvas, overlay, tooltip, can, report, current: () => ({ frame, scene }) });
-  ranking.addEventListener("pointerover", (event) => spotlight(root, event.target.closest(".tsnb-row")?.dataset.model));
+  ranking.addEventListener("pointerover", (event) => spotlight(root, event.target.closest(".tsnb-row")?.dataset.label));
   ranking.addEventListener("pointerleave", () => spotlight(root, null));
   const resizing = new ResizeObserver(() => scene.series && drawCharts());
-  resizing.observe(root);
+  for (const { parentNode } of [canvas, breakdowns[1].canvas]) resizing.observe(parentNode);
   return { show, close: () => resizing.disconnect() };
 }

@@ -29,6 +29,16 @@ function readValues(frame, { series, forecasts, fold }, position) {
   return { marks, title, rows };
 }
 
+/** The stretch in view after a pinch, which arrives with ctrlKey, or a sideways scroll. Others scroll the notebook. */
+function afterWheel({ ctrlKey, metaKey, shiftKey, deltaX, deltaY }, { view, length }, centre, pixelsPerStep) {
+  const factor = deltaY > 0 ? 1.25 : 0.8;
+  if (ctrlKey || metaKey) return view.map((edge) => Math.round(centre + (edge - centre) * factor));
+  const sideways = Math.abs(deltaX) > Math.abs(deltaY) ? deltaX : shiftKey ? deltaY : 0;
+  if (!sideways || view[1] - view[0] === length - 1) return null;
+  const by = clamp(Math.sign(sideways) * Math.ceil(Math.abs(sideways) / pixelsPerStep), -view[0], length - 1 - view[1]);
+  return view.map((edge) => edge + by);
+}
+
 function foldUnder(event) {
   const row = event.target.closest("[data-fold]");
   return row && Number(row.dataset.fold);
@@ -53,12 +63,7 @@ export function watchPointer({ canvas, overlay, tooltip, current, can, report })
     if (fold) {
       fill(overlay);
       const rows = fold.facts.map(([label, value, note]) => ({ label, value, note }));
-      tooltip.show(
-        event,
-        `Fold ${fold.number} · click to focus${can.move ? ", drag to move" : ""}`,
-        rows,
-        canvas.getBoundingClientRect().top + frame.bottom,
-      );
+      tooltip.show(event, `Fold ${fold.number}`, rows, canvas.getBoundingClientRect().top + frame.bottom);
     } else if (inPlot(event, frame) && scene.series.x.length) {
       const { marks, title, rows } = readValues(frame, scene, frame.x.invert(pixel(event)));
       fill(overlay, marks);
@@ -85,13 +90,17 @@ export function watchPointer({ canvas, overlay, tooltip, current, can, report })
     const to = clamp(pixel(event), left, right + 14);
     drag.moved ||= Math.abs(to - drag.from) > 3;
     if (!drag.moved || !can[drag.kind]) return;
-    clear();
+    tooltip.hide();
     canvas.dataset.dragging = drag.kind;
     const by = Math.round((to - drag.from) / drag.x.slope);
     if (drag.kind === "zoom") {
       const [x, width] = [Math.min(drag.from, to), Math.abs(to - drag.from)];
       fill(overlay, svg("rect", { class: "tsnb-brush", x, y: top, width, height: bottom - top }));
-    } else if (by !== drag.by) report({ kind: drag.kind, by, fold: drag.fold, drag: drag.id, split: drag.split });
+    } else {
+      // This line follows the pointer at once, however long the answer takes.
+      fill(overlay, svg("line", { class: "tsnb-cursor", x1: to, x2: to, y1: top, y2: bottom }));
+      if (by !== drag.by) report({ kind: drag.kind, by, fold: drag.fold, drag: drag.id, split: drag.split });
+    }
     drag.by = by;
   });
 
@@ -99,14 +108,14 @@ export function watchPointer({ canvas, overlay, tooltip, current, can, report })
     const done = drag;
     drag = null;
     delete canvas.dataset.dragging;
-    if (!done || event.type === "pointercancel") return clear();
+    if (!done || done.moved || event.type === "pointercancel") clear();
+    if (!done || event.type === "pointercancel") return;
     if (!done.moved) {
       const { fold } = current().scene;
       if (done.fold != null || fold != null) report({ kind: "focus", fold: done.fold === fold ? null : done.fold });
     } else if (done.kind === "zoom" && can.zoom) {
       const from = Math.round(done.x.invert(done.from));
       report({ kind: "zoom", steps: [from, from + done.by].sort((a, b) => a - b) });
-      clear();
     }
   }
   canvas.addEventListener("pointerup", release);
@@ -114,12 +123,15 @@ export function watchPointer({ canvas, overlay, tooltip, current, can, report })
   canvas.addEventListener("pointerleave", (event) => event.pointerType === "touch" || clear());
   if (!can.zoom) return;
 
-  canvas.addEventListener("dblclick", () => report({ kind: "zoom", steps: [0, current().scene.series.length - 1] }));
+  canvas.addEventListener("dblclick", (event) => {
+    if (foldUnder(event) == null) report({ kind: "zoom", steps: [0, current().scene.series.length - 1] });
+  });
   canvas.addEventListener("wheel", (event) => {
-    if (!event.ctrlKey && !event.metaKey) return; // a plain wheel scrolls the notebook; a pinch arrives with ctrlKey
-    event.preventDefault();
     const { frame, scene } = current();
-    const [centre, factor] = [frame.x.invert(pixel(event)), event.deltaY > 0 ? 1.25 : 0.8];
-    report({ kind: "zoom", steps: scene.series.view.map((edge) => Math.round(centre + (edge - centre) * factor)) });
+    const steps = afterWheel(event, scene.series, frame.x.invert(pixel(event)), frame.x.slope);
+    if (!steps) return;
+    event.preventDefault();
+    clear();
+    report({ kind: "zoom", steps });
   });
 }

@@ -4,7 +4,18 @@ import { createFigure } from "./figure.js";
 
 const PARTS = ["series", "plan", "forecasts", "scores", "status", "code", "fold"];
 
+/** ipywidgets doesn't tie a slider to its label, so a screen reader would find the handle nameless. */
+function nameSlider({ target }) {
+  const slider = target.matches?.(".tsnb .noUi-handle") && target.closest(".widget-slider");
+  if (slider) target.ariaLabel = slider.querySelector("label").textContent;
+}
+
 export default {
+  initialize() {
+    const listening = new AbortController();
+    document.addEventListener("focusin", nameSlider, { signal: listening.signal });
+    return () => listening.abort();
+  },
   render({ model, el }) {
     // A trait, not a message: while the kernel is busy, ipywidgets holds back all but a trait's latest value.
     const report = (gesture) => {

@@ -49,7 +49,8 @@ def styles(entry: str) -> str:
         f"@media (prefers-color-scheme:dark){{.tsnb-page {dark}}}",
         *(f".tsnb-ink-{i}{{--ink:var(--tsnb-model-{i})}}" for i in range(len(LIGHT.models))),
     ]
-    return "\n".join([*themes, re.sub(r"\s+", " ", _static("figure.css") + _static(f"{entry}.css"))])
+    sheets = "".join(_static(f"{name}.css") for name in ("figure", "chart", "scores", entry))
+    return "\n".join([*themes, re.sub(r"(?:\s|/\*.*?\*/)+", " ", sheets)])
 
 # %% ../../nbs/api/86_figure.ipynb #b415d7d6
 def _part() -> Any:

@@ -24,7 +24,9 @@ from ..models.adapters import as_given
 from ..models.protocol import Model, Task, Trained, Windows
 from ..models.wrappers import Wrapper
 from ..panel import Panel
+from ..plans import Plan
 from ..results import Backtest
+from ..splits import Splitter, as_splitter
 
 # %% ../../nbs/api/82_jobs.ipynb #1c71cfdc
 class Recent:
@@ -98,12 +100,23 @@ class _Dropped(Exception):
     "Stops a run that is no longer wanted."
 
 
+@dataclass(frozen=True)
+class _Planned(Splitter):
+    "Folds that are laid out already, which spares each model the reading of their dates."
+
+    laid_out: Plan
+
+    def cut(self, *_: Any, **__: Any) -> Plan:
+        return self.laid_out
+
+
 @dataclass(eq=False)
 class Job:
     "One model's backtest: under way, finished or failed."
 
     name: str
     cv: Any
+    plan: Plan
     arguments: dict[str, Any]
     result: Backtest | None = None
     error: BaseException | None = None
@@ -113,7 +126,7 @@ class Job:
     ended: Event = field(default_factory=Event)
     dropped: Event = field(default_factory=Event)
 
-    @property
+    @cached_property
     def key(self) -> Hashable:
         return self.name, repr(self.cv), repr(self.arguments)
 
@@ -179,8 +192,6 @@ class Runner:
         # Batched models fit faster than a cache could help. Other processes couldn't share the cache, hence jobs=1.
         runs = {job.name: model if model.batched else Reusing(model, self.fits)}
         with _one_core if model.batched else nullcontext():
-            result = backtest(runs, self.data, job.cv, jobs=1, progress=progress, **job.arguments)
-        job.result, self._seconds[job.name] = (
-            replace(result, models={job.name: as_given(model)}),
-            perf_counter() - began,
-        )
+            result = backtest(runs, self.data, _Planned(job.plan), jobs=1, progress=progress, **job.arguments)
+        job.result = replace(result, cv=as_splitter(job.cv, self.data.flat), models={job.name: as_given(model)})
+        self._seconds[job.name] = perf_counter() - began

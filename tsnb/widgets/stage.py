@@ -13,15 +13,15 @@ import numpy as np
 
 from ..features import Lags, Season, Trend
 from ..messages import held_warnings, listing
-from ..models.adapters import named_models
 from ..models.benchmarks import Drift, Mean, Naive, SeasonalNaive
 from ..models.linear import Linear
 from ..panel import Panel
 from ..results import Backtest, combine
 from ..specs import T
-from .calls import models_code, view_code
+from .calls import Caller
 from .jobs import Job, Runner
-from .scene import Part, forecasts_part, plan_part, scores_part, series_part
+from .scene import Part, forecasts_part, plan_part, series_part
+from .standings import scores_part, verdict_of
 from .view import View
 
 # %% ../../nbs/api/85_stage.ipynb #d86fef09
@@ -49,13 +49,13 @@ def in_words(error: BaseException) -> str:
 
 
 class Stage:
-    "Works out scenes. With no `models`, they show only folds."
+    "Works out scenes for the models of a `caller`. With none, they show only folds."
 
-    def __init__(self, data: Panel, models: Any, data_code: str, news: Callable[[], None] | None = None) -> None:
-        self.models, self.data_code = {} if models is None else named_models(models), data_code
-        self.models_code = models_code(models, self.models) if self.models else {}
+    def __init__(self, data: Panel, caller: Caller, news: Callable[[], None] | None = None) -> None:
+        self.models, self.caller = caller.models, caller
         self.runner = Runner(data, self.models, news)
         self.result: Backtest | None = None
+        self._by_mode: dict[str, Backtest] = {}
         self._inks: dict[str, Part] = {}
         self._verdict = ""
         self._made: dict[str, tuple[Any, Any]] = {}
@@ -67,23 +67,24 @@ class Stage:
 
     def _ink(self, name: str, mode: str) -> Part:
         "How a model is named and drawn."
-        ink = {"name": f"{name} ({mode})" if mode else str(name), "label": str(name), "tag": mode.replace("-", " ")}
+        ink = {"name": f"{name} ({mode})" if mode else str(name), "label": str(name)}
         return ink | {"colour": list(self.models).index(name) % 8, "dashed": mode == "one-step"}
 
     def ask(self, view: View) -> None:
         "Start whatever this view needs, and drop the rest."
-        runs = {} if isinstance(view.plan, Exception) else view.runs()
-        self.runner.want([Job(name, view.cv, arguments) for arguments in runs.values() for name in view.shown])
+        if isinstance(plan := view.plan, Exception):
+            return self.runner.want([])
+        self.runner.want([Job(name, view.cv, plan, run) for run in view.runs().values() for name in view.shown])
 
     def _gather(self, jobs: dict[str, list[Job]]) -> None:
         finished = {mode: [job.result for job in some if job.result is not None] for mode, some in jobs.items() if some}
-        results = {mode: combine(some) if len(some) > 1 else some[0] for mode, some in finished.items()}
+        self._by_mode = results = {mode: combine(some) if len(some) > 1 else some[0] for mode, some in finished.items()}
         self.result = results.get("") if "" in results or not results else combine(results)
         inks = [self._ink(job.name, mode) for mode, some in jobs.items() for job in some]
         self._inks = dict(zip(self.result.models, inks, strict=True)) if self.result is not None else {}
 
-    def _read(self, part: str, view: View, read: Callable[[Backtest], T]) -> tuple[T | None, list[str], list[str]]:
-        "Something that depends on the result and the metric; its warnings; and its error."
+    def _read(self, part: str, read: Callable[[Backtest], T], *inputs: Any) -> tuple[T | None, list[str], list[str]]:
+        "Something that depends on the result and on `inputs`; its warnings; and its error."
 
         def attempt() -> tuple[T | None, list[str], list[str]]:
             try:
@@ -92,7 +93,24 @@ class Stage:
             except Exception as error:  # a user's metric may raise anything
                 return None, [], [in_words(error)]
 
-        return self._once(part, (self.result, view.metric), attempt)
+        return self._once(part, (self.result, *inputs), attempt)
+
+    def _judge(self, view: View, pending: list[Job], scored: bool, now: bool) -> tuple[bool, list[str]]:
+        "Bring the verdict up to date, if that is wanted `now`. Gives whether it is still behind, and its errors."
+        if pending or not scored:
+            names = dict.fromkeys(job.name for job in pending)
+            self._verdict = f"The verdict waits for {listing(names)}." if pending else ""
+            return False, []
+        if not now and self._made.get("verdict", [None])[0] != (self.result, view.metric):
+            return True, []
+        verdict, _, errors = self._read("verdict", lambda _: verdict_of(self._by_mode, view.metric), view.metric)
+        self._verdict = verdict or ""
+        return False, errors
+
+    def code(self, view: View) -> str:
+        "The call that gives `result`, which has no model that failed."
+        failed = {job.name for job in self.runner.jobs if job.error}
+        return self.caller.code(view, [name for name in view.shown if name not in failed] or view.shown or self.models)
 
     def _drawings(self, view: View) -> dict[str, Any]:
         result, window = self.result, (view.series, view.zoom)
@@ -114,29 +132,21 @@ class Stage:
         if not (stale := bool(pending and not done)):
             by_mode = {mode: [job for job in done if modes[job] == mode] for mode in view.runs()}
             self._once("result", (*done, view.both), lambda: self._gather(by_mode))
-        scores, notes, errors = self._read("scores", view, lambda bt: scores_part(bt, self._inks, view.metric))
-        if pending:
-            self._verdict = f"The verdict waits for {listing(dict.fromkeys(job.name for job in pending))}."
-        elif scores is None:
-            self._verdict = ""
-        elif judged:
-            verdict, _, errors = self._read("verdict", view, lambda bt: bt.verdict(view.metric))
-            self._verdict = verdict or ""
-        errors = [*(f"{name} failed. {in_words(error)}" for name, error in failed.items()), *errors]
+        asked = view.metric, view.series
+        scores, notes, errors = self._read("scores", lambda result: scores_part(result, self._inks, *asked), *asked)
+        behind, misjudged = self._judge(view, pending, scores is not None, judged)
+        errors = [*(f"{name} failed. {in_words(error)}" for name, error in failed.items()), *errors, *misjudged]
         errors += [in_words(view.plan)] if isinstance(view.plan, Exception) else []
         errors += ["No model is switched on. Choose one under More."] * bool(self.models and not view.shown)
-        behind = self._made.get("verdict", [None])[0] != (self.result, view.metric)
         status = {
             "pending": [self._ink(job.name, modes[job]) | {"progress": job.progress} for job in pending],
             "stale": stale,
             "verdict": self._verdict,
-            "judging": bool(scores and not pending and behind),
+            "judging": behind,
             "error": "\n".join(errors),
             "notes": list(dict.fromkeys([*(note for job in done for note in job.notes), *notes])),
         }
-        working = [name for name in view.shown if name not in failed] or view.shown or self.models
-        code = view_code(view, self.data_code, {name: self.models_code[name] for name in working})
-        return self._drawings(view) | {"scores": scores, "status": status, "code": code}
+        return self._drawings(view) | {"scores": scores, "status": status, "code": self.code(view)}
 
     def finished(self, view: View) -> dict[str, Any]:
         "The scene of a view, once every model has answered."

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['LAYOUTS', 'MODES', 'SIZES', 'View', 'first_view', 'framed', 'zoomed', 'with_cv', 'refolded', 'label_of',
-           'metric_label', 'metrics_for', 'level_label', 'refit_label', 'with_fold_moved', 'turned']
+           'metric_label', 'metrics_for', 'level_label', 'refit_label', 'with_fold_moved', 'turned', 'after_gesture']
 
 # %% ../../nbs/api/81_view.ipynb #e5fa5174
 from collections.abc import Hashable
@@ -16,7 +16,17 @@ from ..metrics import POINT, Metric, as_metrics, bounds_of
 from ..panel import Panel
 from ..plans import Plan
 from ..splits import Placed, as_splitter
-from .arrangement import Arrangement, arrange, cut_of, fold_moved, laid_out, limits, resized, shifted
+from tsnb.widgets.arrangement import (
+    Arrangement,
+    arrange,
+    cut_of,
+    fold_moved,
+    laid_out,
+    limits,
+    resized,
+    shifted,
+    stretched,
+)
 
 # %% ../../nbs/api/81_view.ipynb #13904c7b
 @dataclass(frozen=True, eq=False)
@@ -58,13 +68,9 @@ class View:
         stepwise = {"dynamic": False, **shared}
         if self.both:
             return {"dynamic": shared, "one-step": stepwise}
-        return {
-            "": {"update_every": self.update_every, **shared}
-            if self.update_every
-            else shared
-            if self.dynamic
-            else stepwise
-        }
+        if self.update_every:
+            return {"": {"update_every": self.update_every, **shared}}
+        return {"": shared if self.dynamic else stepwise}
 
 
 def first_view(data: Panel, cv: Any, **settings: Any) -> View:
@@ -132,7 +138,7 @@ def label_of(control: str, view: View) -> str:
     unit = view.data.flat.grid.unit
     steps = f"{unit[1]}s" if unit[0] == 1 else "steps"
     fixed = {"split": f"Split ({steps} of history)", "mode": "Forecast", "level": "Interval", "cv": "Folds"}
-    fixed |= {"update_every": f"Update every ({steps})", "fold": "Focus on", "origin": "Move that fold"}
+    fixed |= {"update_every": f"Every k ({steps})", "fold": "Focus on", "origin": "Move that fold"}
     return fixed.get(control) or control.capitalize() + f" ({steps})" * (control in SIZES and control != "folds")
 
 
@@ -220,6 +226,24 @@ def turned(view: View, control: Hashable, value: Any) -> View:
         case "refit":
             check_count("refit", int(value), least=0)
             return replace(view, refit=int(value))
+        case "fold" if value is not None and not isinstance(view.plan, Exception) and value >= len(view.plan):
+            raise ValueError(f"There is no fold {value}. Choose from 0 to {len(view.plan) - 1}, or None for all.")
         case "metric" | "shown" | "fold":
             return replace(view, **{control: value})
     return view
+
+# %% ../../nbs/api/81_view.ipynb #b8ae5f28
+def after_gesture(view: View, gesture: dict[str, Any]) -> View:
+    "The view after something that the pointer did on the chart."
+    match gesture["kind"]:
+        case "shift":
+            return refolded(view, shifted(view.folding, gesture["by"]), follow=False)
+        case "stretch":
+            return refolded(view, stretched(view.folding, gesture["by"]), follow=False)
+        case "move":
+            return with_fold_moved(view, gesture["fold"], gesture["by"])
+        case "series":
+            return turned(view, "series", view.series + gesture["by"])
+        case "focus":
+            return turned(view, "fold", gesture["fold"])
+    return turned(view, "zoom", gesture["steps"])
