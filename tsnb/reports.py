@@ -37,6 +37,8 @@ def _text(column: str, value: Any) -> str:
         return "–"
     if isinstance(value, float) and column.startswith("p_"):
         return "–" if np.isnan(value) else "< 0.001" if value < 0.001 else f"{value:.3f}"
+    if isinstance(value, float) and column == "fit_seconds":
+        return "–" if np.isnan(value) else "< 0.01" if value < 0.01 else f"{value:,.2f}"
     if isinstance(value, float):
         return rounded(value) + "%" * (column == "skill" and not np.isnan(value))
     return f"{value:,}" if isinstance(value, Integral) else str(value)
@@ -53,7 +55,7 @@ def _table(table: pd.DataFrame, source: str, bold: Any = None, heads: Any = _HEA
         cells = {c: f"<b>{text}</b>" if bold and c in bold[k] else text for c, text in cells.items()}
         rows.append("<tr>" + "".join(f'<td class="{kinds[c]}">{text}</td>' for c, text in cells.items()) + "</tr>")
     cut = _note(f"The first {MOST_ROWS} of {len(table):,} rows; {source} has them all.") * (len(table) > MOST_ROWS)
-    return f'<div class="table"><table><thead><tr>{head}</tr></thead><tbody>{"".join(rows)}</tbody></table></div>{cut}'
+    return f'<div class="wide"><table><thead><tr>{head}</tr></thead><tbody>{"".join(rows)}</tbody></table></div>{cut}'
 
 
 def _note(text: str) -> str:
@@ -65,7 +67,8 @@ def _picture(figure: Figure) -> str:
     figure.savefig(file := BytesIO(), format="svg", dpi=160, facecolor=LIGHT.background, metadata={"Date": None})
     source, width = b64encode(file.getvalue()).decode(), figure.get_figwidth() / 9
     title = escape(figure.get_suptitle())
-    return f'<img alt="{title}" style="width:{width:.0%}" src="data:image/svg+xml;base64,{source}">'
+    image = f'<img alt="{title}" style="--share:{width:.2f}" src="data:image/svg+xml;base64,{source}">'
+    return f'<div class="wide">{image}</div>'
 
 # %% ../nbs/api/71_reports.ipynb #66208300
 def _ranking(bt: Any, metric: Metric, scored: bool) -> Iterator[str]:
@@ -73,7 +76,6 @@ def _ranking(bt: Any, metric: Metric, scored: bool) -> Iterator[str]:
     heads = _HEADS | {c: c.upper() for c in ("mae", "rmse", "mape", "mase")} | {"fit_seconds": "fit, s"}
     heads |= {metric.name: metric_label(metric), f"{metric.name}_sd": "SD over folds"}
     bold = [best.split(", ") * (len(summary) > 1) for best in summary.pop("best")]
-    summary["fit_seconds"] = summary.fit_seconds.map(lambda s: np.nan if pd.isna(s) else round(s, 3))
     details = [c for c in ("mode", "in_sample_rmse", "validation", "parameters", "fit_seconds") if c in summary]
     yield _table(summary.drop(columns=details).reset_index(), ".summary()", bold, heads)
     yield _note("The best of each score is bold. Skill is the percentage below the seasonal naive forecast's score.")
@@ -112,9 +114,8 @@ def _folds(bt: Any) -> Iterator[str]:
     times = [c for c in table if c == "series" or c.endswith(("_start", "_end"))]
     heads = {"n_train": "steps trained", "n_test": "steps tested"}
     yield _table(table.astype(dict.fromkeys(times, str)), ".folds", heads=heads)
-    yield _note(f"{len(table)} of {len(bt.folds):,} rows, evenly spaced; .folds has them all.") * (
-        len(table) < len(bt.folds)
-    )
+    if len(table) < len(bt.folds):
+        yield _note(f"{len(table)} of {len(bt.folds):,} rows, evenly spaced; .folds has them all.")
 
 
 def _tuning(bt: Any) -> Iterator[str]:
@@ -167,20 +168,30 @@ dd {{ margin: 0; }}
 nav {{ display: flex; flex-wrap: wrap; gap: 0.2em 1.3em; margin-top: 1.5em; }}
 a {{ color: {LIGHT.model(0)}; text-decoration: none; }}
 a:hover {{ text-decoration: underline; }}
-img {{ display: block; min-width: min(100%, 420px); margin: 1.4em 0; }}
-.table {{ overflow-x: auto; margin: 0.8em 0; }}
+img {{ display: block; width: calc(var(--share) * 100%); margin: 0.6em 0; }}
+.wide {{ overflow-x: auto; margin: 0.8em 0; }}
 table {{ border-collapse: collapse; width: 100%; font-size: 0.88em; font-variant-numeric: tabular-nums; }}
 th, td {{ padding: 0.35em 0.6em; text-align: left; vertical-align: top; border-bottom: 1px solid {LIGHT.grid}; }}
 th {{ font-weight: 500; vertical-align: bottom; border-bottom-color: {LIGHT.muted}; }}
 td.text {{ max-width: 26em; }}
+.number + .text {{ padding-left: 1.6em; }}
 .number {{ text-align: right; }}
 td.number {{ white-space: nowrap; }}
 footer {{ margin-top: 3em; }}
+@media screen and (max-width: 640px) {{
+  body {{ margin: 1.5em auto; }}
+  h1 {{ font-size: 1.5em; }}
+  .verdict {{ font-size: 1em; }}
+  img {{ min-width: calc(var(--share) * 600px); }}
+  table {{ width: max-content; min-width: 100%; }}
+  td.text {{ max-width: 15em; }}
+  .wide {{ border-right: 1px solid {LIGHT.grid}; }}
+}}
 @page {{ margin: 16mm; }}
 @media print {{
   body {{ font-size: 9.5pt; margin: 0; padding: 0; max-width: none; }}
   nav {{ display: none; }}
-  .table {{ overflow: visible; }}
+  .wide {{ overflow: visible; }}
   table {{ font-size: 8pt; }}
   h2, h2 + .note {{ break-after: avoid; }}
   img, tr {{ break-inside: avoid; }}

@@ -4,22 +4,23 @@
 
 # %% auto #0
 __all__ = ['MOST_PANELS', 'Forecasted', 'Scored', 'InSample', 'kind_of', 'require', 'data_of', 'evenly', 'series_means',
-           'choose_series', 'runs_of', 'choose_models', 'series_with_forecasts', 'model_label', 'model_look', 'rows_of',
-           'metric_label', 'labels_of']
+           'choose_series', 'runs_of', 'choose_models', 'by_rmse', 'lacking', 'series_with_forecasts', 'model_label',
+           'model_look', 'rows_of', 'metric_label', 'labels_of', 'one_of']
 
-# %% ../../nbs/api/62_choosing.ipynb #91e7b086
+# %% ../../nbs/api/62_choosing.ipynb #127de958
 from collections.abc import Sequence
+from numbers import Integral
 from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
 
 from ..flat import Flat
-from ..messages import unknown
+from ..messages import listing, unknown
 from ..metrics import POINT, Metric
 from ..palette import Palette
 from ..panel import Panel, as_panel
-from .sheets import short
+from .labels import short, told_apart
 from ..specs import Array
 
 # %% ../../nbs/api/62_choosing.ipynb #1f3a7b0d
@@ -93,9 +94,8 @@ def choose_series(panel: Panel, series: Any, most: int, among: Array | None = No
         asked = pd.unique(panel.numbers_of(series))
         if not len(asked):
             raise ValueError("series= is empty. Give a label or a list of labels, or leave it out.")
-        return asked[:MOST_PANELS], f"The first {MOST_PANELS} of the {len(asked):,} series asked for." * (
-            len(asked) > MOST_PANELS
-        )
+        note = f"The first {MOST_PANELS} of the {len(asked):,} series asked for."
+        return asked[:MOST_PANELS], note * (len(asked) > MOST_PANELS)
     chosen = np.arange(len(flat)) if among is None else among
     if not len(chosen):
         raise ValueError("These models have no forecast. See .failures, and choose others.")
@@ -105,9 +105,8 @@ def choose_series(panel: Panel, series: Any, most: int, among: Array | None = No
         how = ", from the largest to the smallest" if most > 1 else ", the largest"
     else:
         how = ": the others have nothing to show"
-    return chosen, f"Showing {len(chosen)} of {len(flat):,} series{how}; choose with series=." * (
-        len(chosen) < len(flat)
-    )
+    note = f"Showing {len(chosen)} of {len(flat):,} series{how}; choose with series=."
+    return chosen, note * (len(chosen) < len(flat))
 
 # %% ../../nbs/api/62_choosing.ipynb #97015b1e
 def runs_of(result: Any) -> dict[Any, Any]:
@@ -121,7 +120,9 @@ def choose_models(result: Any, models: Any, most: int | None = 8) -> tuple[list[
     if models is not None:
         several = pd.api.types.is_list_like(models) and not (isinstance(models, tuple) and models in names)
         asked = list(models) if several else [models]
-        for name in asked or [None]:
+        if not asked:
+            raise ValueError("models= is empty. Give a name or a list of names, or leave it out.")
+        for name in asked:
             if name not in names:
                 raise unknown("model", name, names)
         return list(dict.fromkeys(asked)), ""
@@ -129,22 +130,36 @@ def choose_models(result: Any, models: Any, most: int | None = 8) -> tuple[list[
         return names, ""
     if kind_of(result) != "backtest":
         return names[:most], f"The first {most} of {len(names)} models; choose with models=."
-    best = result.score("rmse").rmse.sort_values(kind="stable").index[:most].tolist()
-    return [
-        name for name in names if name in best
-    ], f"The best {most} of {len(names)} models by RMSE; choose with models=."
+    best, note = by_rmse(result)[:most], f"The best {most} of {len(names)} models by RMSE; choose with models=."
+    return [name for name in names if name in best], note
+
+
+def by_rmse(result: Any) -> list[Any]:
+    "The names of a backtest's models, best first. Other results have no scores, and keep their order."
+    if kind_of(result) != "backtest":
+        return list(runs_of(result))
+    return result.score("rmse").rmse.sort_values(kind="stable").index.tolist()
+
+
+def lacking(what: str, names: list[Any], found: Any) -> str:
+    "A note on the models that have nothing to draw."
+    absent = [short(name) for name in names if name not in found]
+    return f"No {what} from {listing(absent)}." * bool(absent)
 
 
 def series_with_forecasts(result: Any, names: list[Any]) -> Array:
     "The numbers of the series that any of these models forecast."
     runs = [runs_of(result)[name] for name in names]
-    return np.unique(np.concatenate([run.questions.series[~np.isnan(run.values[:, 0])] for run in runs]))
+    made = np.concatenate([run.questions.series[~np.isnan(run.values[:, 0])] for run in runs])
+    return np.flatnonzero(np.bincount(made))
 
 
 def model_label(result: Any, name: Any) -> str:
     "A model's name, with its mode."
-    mode = runs_of(result)[name].mode
-    return short(name, 30) + f" ({mode})" * (mode != "dynamic" and mode not in str(name))
+    runs = runs_of(result)
+    mode, label = runs[name].mode, told_apart(runs, 30)[list(runs).index(name)]
+    said = mode == "dynamic" or mode in label or (mode == "non-dynamic" and "one-step" in label)
+    return label if said else f"{label} ({mode})"
 
 
 def model_look(result: Any, name: Any, colours: Palette) -> tuple[str, dict[str, Any]]:
@@ -163,7 +178,7 @@ def metric_label(metric: Metric) -> str:
     "A metric's name as it is printed."
     kind, _, level = metric.name.partition("_")
     if metric.function is None and kind in ("coverage", "width", "winkler", "msis"):
-        return f"{kind.upper() if kind == 'msis' else kind.title()} of the {level}% interval"
+        return f"{level}% interval {({'msis': 'MSIS', 'winkler': 'Winkler score'}).get(kind, kind)}"
     if metric.function is None and kind == "pinball":
         return f"Pinball loss at {level}"
     spelt = {name: name.upper() for name in [*POINT, "crps"]} | {"r2": "R²", "smape": "sMAPE", "mdae": "MdAE"}
@@ -173,3 +188,12 @@ def metric_label(metric: Metric) -> str:
 def labels_of(panel: Panel, numbers: Sequence[int] | Array) -> list[Any]:
     "The labels of some series."
     return panel.flat.labels[np.asarray(numbers)].tolist()
+
+# %% ../../nbs/api/62_choosing.ipynb #120ea260
+def one_of(name: str, value: Any, numbers: Any) -> int:
+    "`value`, if it is among the `numbers` of some folds or steps. Folds may also count back from -1."
+    numbers, back = np.unique(numbers), name == "fold"
+    if isinstance(value, Integral) and (found := int(value) + (numbers[-1] + 1) * (back and int(value) < 0)) in numbers:
+        return int(found)
+    choices = f"{numbers[0]} to {numbers[-1]}" if len(numbers) == np.ptp(numbers) + 1 > 2 else listing(numbers, 12)
+    raise ValueError(f"There is no {name} {value!r} here. Choose from {choices}{'; -1 is the last' * back}.")

@@ -4,11 +4,12 @@
 
 # %% auto #0
 __all__ = ['Bar', 'MOST_FOLDS', 'MOST_NESTED', 'MOST_INNER', 'parts_of', 'role_colours', 'hatching', 'is_cv', 'plan_of',
-           'tuner_in', 'view_from', 'folds']
+           'as_fitted', 'tuner_in', 'view_from', 'folds']
 
 # %% ../../nbs/api/64_diagrams.ipynb #14136285
 from collections import defaultdict
 from dataclasses import replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,8 @@ from ..palette import Palette
 from ..panel import Panel
 from ..plans import Plan
 from .choosing import choose_models, data_of, evenly, kind_of, rows_of
-from .sheets import Sheet, name_ticks, short, whole_ticks
+from .labels import name_ticks, round_ticks, short
+from .sheets import Sheet
 from .timelines import edges, stretch, time_axis, trace
 from ..questions import questions_for, task_for
 from ..specs import Array
@@ -96,7 +98,7 @@ def _tabled(bt: Any) -> Plan:
     return Plan(start, fit_end, origin, first, last, align=bt.align)
 
 
-def _as_fitted(plan: Plan, bt: Any, series: int) -> Plan:
+def as_fitted(plan: Plan, bt: Any, series: int) -> Plan:
     "The plan with each fold's training window replaced by that of the fit which served it."
     run = next((run for run in bt.runs.values() if run.fits and not run.errors), None)
     if run is None:
@@ -104,7 +106,8 @@ def _as_fitted(plan: Plan, bt: Any, series: int) -> Plan:
     q, served = run.questions, np.arange(len(plan))
     fitted = np.concatenate([fit.fold[fit.series == series] for fit in run.fits])
     asked = np.unique(q.origin_fold[q.origin_series == series])
-    served[asked] = fitted[fitted.searchsorted(asked, "right") - 1]
+    if len(fitted):
+        served[asked] = fitted[fitted.searchsorted(asked, "right") - 1]
     return replace(plan, start=plan.start[served], fit_end=plan.fit_end[served])
 
 # %% ../../nbs/api/64_diagrams.ipynb #a7327742
@@ -125,6 +128,10 @@ def _searched(bt: Any, model: Any, series: int) -> tuple[Any, dict[int, tuple[Pl
 
 
 def _foreseen(model: Any, flat: Flat, plan: Plan, series: int, folds: Array) -> dict[int, tuple[Plan, Array]]:
+    if isinstance(model, str):
+        raise TypeError(
+            f"Only a backtest knows models by name. Write folds(backtest, model={model!r}), or give a Tuned."
+        )
     if (tuner := tuner_in(as_model(model))) is None:
         return {}
     q, own = questions_for(flat, plan), np.arange(len(flat)) if tuner.pooled else np.array([series])
@@ -166,9 +173,16 @@ def _described(plan: Plan, flat: Flat) -> str:
     return ", ".join(f"{role} {_sizes(x)}" for role, x in (sizes | {"test": plan.n_test}).items()) + "." + step
 
 
+def _nesting(name: Any, inner: dict[int, tuple[Plan, Array]]) -> str:
+    most = max((len(nested) for nested, _ in inner.values()), default=0)
+    whose, some = f" of {short(name)}" * (name is not None), f" ({MOST_INNER} of {most:,})" * (most > MOST_INNER)
+    return f"The thin bars are the inner folds{whose}{some}." * bool(inner)
+
+
 def view_from(first: int, action: int, last: int) -> int:
     "Where a picture of `first` to `last` should begin, if all that matters happens from `action` on."
-    return first if (last - first) < 25 * (last - action + 1) or last - first < 400 else last - 5 * (last - action + 1)
+    length, busy = last - first + 1, last - action + 1
+    return first if length < max(25 * busy, 400) else last + 1 - max(6 * busy, 100)
 
 
 def _draw_bars(sheet: Sheet, ax: Axes, bars: list[Bar], x: Array) -> None:
@@ -177,9 +191,10 @@ def _draw_bars(sheet: Sheet, ax: Axes, bars: list[Bar], x: Array) -> None:
         boxes[role].append([(left, top), (right, top), (right, bottom), (left, bottom)])
     for role, colour in role_colours(sheet.colours).items():
         if role in boxes:  # the outline keeps a bar of one step in thousands visible
-            width = 0.8 * (role in ("test", "validation"))
+            width = 1.2 * (role in ("test", "validation"))
             look = {"edgecolor": colour} | hatching(role, sheet.colours)
-            ax.add_collection(PolyCollection(boxes[role], facecolor=colour, linewidth=width, label=role, **look))
+            drawn = PolyCollection(boxes[role], facecolor=colour, linewidth=width, label=role, snap=False, **look)
+            ax.add_collection(drawn)
             sheet.key(role, colour, patch=True, **look)
     ax.set_ylim(max(bar[4] for bar in bars) + 0.3, -0.3)
     ax.grid(axis="x")
@@ -194,7 +209,7 @@ def folds(
     ax: Axes | None = None,  # axes to draw on
 ) -> Figure:
     "Plot each fold as a row of bars on the time axis."
-    cv, data = (data, cv) if is_cv(data) or (data is None and not is_cv(cv)) else (cv, data)
+    cv, data = (data, cv) if is_cv(data) or isinstance(data, Real) or (data is None and not is_cv(cv)) else (cv, data)
     if data is None:
         raise TypeError("Folds depend on the data. Write folds(cv, data), or folds(backtest).")
     (panel, plan), tested = plan_of(cv, data), cv is None and kind_of(data) == "backtest"
@@ -204,7 +219,7 @@ def folds(
     s = int(flat.lengths.argmax() if series is None else panel.numbers_of(series)[0])
     single, shifts = series is not None or len(flat) == 1, plan.shifts(flat.last)[:, 0]
     relative, shift = shifts.any() and not single, shifts[s] * single
-    plan = _as_fitted(plan, data, s) if tested else plan
+    plan = as_fitted(plan, data, s) if tested else plan
     plan = replace(plan, start=np.maximum(plan.start, flat.first[s] - shift)) if single else plan
     if tested:
         name, inner = _searched(data, model, s)
@@ -229,18 +244,16 @@ def folds(
     ax = sheet.axes[-1]
     name_ticks(ax.yaxis, middles, shown)
     _draw_bars(sheet, ax, bars, place(np.array([(bar[1], bar[2] + 1) for bar in bars]).ravel()).reshape(-1, 2))
-    whole_ticks(ax.xaxis)
+    round_ticks(ax.xaxis, whole=True)
     ax.set(xlabel="steps from the end of each series" if relative else time_axis(ax, grid), ylabel="fold")
-    ax.set_xlim(*place(np.array([begin, last + 1])))
-    most_inner = max((len(nested) for nested, _ in inner.values()), default=0)
+    left, right = place(np.array([begin, last + 1]))
+    ax.set_xlim(left, right + 0.004 * (right - left))
+    whose = f" of {short(flat.labels[s])}" if single else f" of {len(flat):,} series"
     return sheet.finish(
-        counted(len(plan), "fold")
-        + (f" of {short(flat.labels[s])}" if single else f" of {len(flat):,} series") * (len(flat) > 1),
+        counted(len(plan), "fold") + whose * (len(flat) > 1),
         _described(plan, flat),
         f"Showing {len(shown)} of them, evenly spaced." * (len(shown) < len(plan)),
-        f"The thin bars are the inner folds{f' of {short(name)}' * (name is not None)}" * bool(inner)
-        + f" ({MOST_INNER} of {most_inner:,})" * (most_inner > MOST_INNER)
-        + "." * bool(inner),
+        _nesting(name, inner),
         f"The first {counted(begin - first, 'step')} are off to the left." * bool(begin > first),
         "Shorter series have less to train on." * bool(not single and np.ptp(flat.lengths)),
     )

@@ -12,11 +12,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..messages import listing
 from ..metrics import Metric, Sample, levels_in
-from .choosing import Scored, choose_models, model_label, model_look, require
+from .choosing import Scored, choose_models, lacking, model_label, model_look, require
 from .rankings import scores
-from .sheets import Sheet, short
+from .sheets import Sheet
 from ..specs import Array
 
 # %% ../../nbs/api/69_intervals.ipynb #0a1b4f2a
@@ -53,9 +52,8 @@ def calibration(
         (colour, look), seen = model_look(bt, name, colours), ~np.isnan(real[name])
         look |= {"markersize": 6 if len(nominal) < 15 else 0, "linewidth": 1.5}
         ax.plot(nominal[seen], real[name][seen], color=colour, label=str(name), clip_on=False, zorder=3, **look)
-        sheet.key(
-            model_label(bt, name) + f": {real[name][0]:.0f}%" * bool(len(nominal) == 1 and seen[0]), colour, **look
-        )
+        value = f": {real[name][0]:.0f}%" * bool(len(nominal) == 1 and seen[0])
+        sheet.key(model_label(bt, name) + value, colour, **look)
     ax.plot([0, 100], [0, 100], color=colours.muted, linewidth=0.9, linestyle="--")
     sheet.key("ideal", colours.muted, linewidth=0.9, linestyle="--")
     ax.set(xlim=(0, 100), ylim=(0, 100))
@@ -65,6 +63,5 @@ def calibration(
     else:
         sheet.label("nominal quantile, %", "actual values at or below it, %")
     said = f"Below the diagonal, {'intervals are too narrow' if levels else 'quantiles are too low'}."
-    bare = [short(name) for name in asked if name not in names]
     title = f"Calibration of {'intervals' if levels else 'quantiles'}"
-    return sheet.finish(title, said, f"No intervals from {listing(bare)}." * bool(bare), fewer)
+    return sheet.finish(title, said, lacking("intervals", asked, names), fewer)

@@ -14,7 +14,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..messages import check_choice, counted
+from ..messages import counted, listing
 from ..metrics import Metric, as_metric
 from tsnb.plot.choosing import (
     InSample,
@@ -25,12 +25,14 @@ from tsnb.plot.choosing import (
     metric_label,
     model_label,
     model_look,
+    one_of,
     require,
     runs_of,
 )
 from .diagrams import tuner_in
-from .rankings import as_rows
-from .sheets import Sheet, log_if_wide, short, whole_ticks
+from .labels import Style, as_rows, log_if_wide, round_ticks, short
+from .sheets import Sheet
+from ..specs import Array
 
 # %% ../../nbs/api/70_searches.ipynb #91c408ee
 MOST_CANDIDATES, MOST_CURVES = 20, 20
@@ -43,9 +45,8 @@ def _searches(result: Any, name: Any, series: Any, fold: int | None) -> tuple[pd
     table = table.assign(candidate=np.arange(len(table)) % len(candidates))
     if series is not None:
         table = table[table.series.isin(labels_of(result.data, result.data.numbers_of(series))) | table.series.isna()]
-    if fold is not None:
-        check_choice("fold with a search", fold, table.fold.unique().tolist())
-        table = table[table.fold == fold]
+    if fold is not None and len(table):
+        table = table[table.fold == one_of("fold", fold, table.fold)]
     if table.empty:
         raise ValueError(f"{name} has no search in these series. See .failures, and choose others.")
     return table[["fold", "candidate", "score", "chosen"]].astype({"score": float}), candidates
@@ -54,6 +55,13 @@ def _searches(result: Any, name: Any, series: Any, fold: int | None) -> tuple[pd
 def _metric(result: Any, name: Any) -> Metric:
     tuner: Any = tuner_in((result.models if hasattr(result, "models") else result._models)[name])
     return as_metric(tuner.metric, getattr(result, "quantiles", ()))
+
+
+def _numbers(candidates: list[dict[str, Any]]) -> Array | None:
+    "The values of the one parameter that varies, if they make a curve."
+    x = [candidate.get(key) for key in _varied(candidates) for candidate in candidates]
+    numeric = all(isinstance(value, Real) and np.isfinite(float(value)) for value in x)
+    return np.array(x) if 2 < len(x) == len(candidates) and numeric else None
 
 
 def _varied(candidates: list[dict[str, Any]]) -> list[str]:
@@ -65,29 +73,22 @@ def _varied(candidates: list[dict[str, Any]]) -> list[str]:
 def _curve(sheet: Sheet, ax: Axes, by_fold: pd.DataFrame, times: pd.Series, x: Any, colour: str) -> str:
     order, mean = np.argsort(x), by_fold.mean(axis=1, skipna=False).to_numpy()
     if by_fold.shape[1] > 1:
-        ax.plot(
-            x[order],
-            by_fold.to_numpy()[order][:, evenly(by_fold.shape[1], MOST_CURVES)],
-            color=colour,
-            alpha=0.3,
-            linewidth=0.9,
-        )
+        each = by_fold.to_numpy()[order][:, evenly(by_fold.shape[1], MOST_CURVES)]
+        ax.plot(x[order], each, color=colour, alpha=0.3, linewidth=0.9)
         sheet.key("one fold", sheet.colours.muted, alpha=0.5, linewidth=0.9)
-    ax.plot(
-        x[order], mean[order], color=colour, linewidth=1.8, marker="o", markersize=4.5 * (len(x) <= 40), label="mean"
-    )
+    dots: Style = {"marker": "o", "markersize": 4.5 * (len(x) <= 40)}
+    ax.plot(x[order], mean[order], color=colour, linewidth=1.8, label="mean", **dots)
     _ring(sheet, ax, x[times > 0], mean[times > 0])
     for k in np.flatnonzero(times) if times.sum() > 1 and np.count_nonzero(times) <= 12 else ():
-        place = {"textcoords": "offset points", "ha": "center", "fontsize": 8.5, "color": sheet.colours.actual}
-        ax.annotate(f"{times[k]:,}×", (x[k], mean[k]), (0, 9), **place)
+        sheet.write(ax, f"{times[k]:,}×", (x[k], mean[k]), (0, 9), "xy", ha="center", color=sheet.colours.actual)
     ax.margins(y=0.15)
     if x.dtype.kind in "iu":
-        whole_ticks(ax.xaxis)
+        round_ticks(ax.xaxis, whole=True)
     return log_if_wide(ax, "x", x)
 
 
 def _ring(sheet: Sheet, ax: Axes, x: Any, y: Any) -> None:
-    ring = {"marker": "o", "markersize": 11, "markerfacecolor": "none", "markeredgewidth": 1.2, "linestyle": ""}
+    ring: Style = {"marker": "o", "markersize": 11, "markerfacecolor": "none", "markeredgewidth": 1.2, "linestyle": ""}
     ax.plot(x, y, color=sheet.colours.actual, label="chosen", **ring)
     sheet.key("chosen", sheet.colours.actual, **ring)
 
@@ -102,10 +103,30 @@ def _list(sheet: Sheet, ax: Axes, by_fold: pd.DataFrame, times: pd.Series, label
     _ring(sheet, ax, mean[times > 0], rows[times > 0])
     for row, n in enumerate(times):
         said = [f"chosen {n:,}×"] * bool(n and times.sum() > 1) + ["failed"] * bool(np.isnan(mean[row]))
-        place = {"xycoords": ("axes fraction", "data"), "textcoords": "offset points", "va": "center"}
-        ax.annotate(", ".join(said), (1, row), (6, 0), fontsize=8.5, color=sheet.colours.muted, **place)
+        sheet.write(ax, ", ".join(said), (1, row), (6, 0), "y", va="center")
     as_rows(ax, labels, 56)
     return log_if_wide(ax, "x", by_fold.to_numpy())
+
+
+def _panel(
+    sheet: Sheet, ax: Axes, result: Any, name: Any, table: pd.DataFrame, candidates: list[dict[str, Any]]
+) -> str:
+    "Draw one model's searches, and say what they were."
+    groups, metric, keys = table.groupby(["candidate", "fold"]).score, _metric(result, name), _varied(candidates)
+    by_fold = groups.mean().where(groups.count() == groups.size()).unstack()
+    times, colour = table.groupby("candidate").chosen.sum(), model_look(result, name, sheet.colours)[0]
+    label, failed = f"validation {short(metric_label(metric))}", int(by_fold.isna().any(axis=1).sum())
+    sheet.key("mean" if times.sum() > 1 else "score", sheet.colours.muted, marker="o", linestyle="")
+    if (x := _numbers(candidates)) is not None:
+        ax.set(xlabel=short(keys[0]) + _curve(sheet, ax, by_fold, times, x, colour), ylabel=label)
+    else:
+        best = np.argsort(metric.badness(by_fold.mean(axis=1, skipna=False)), kind="stable")[:MOST_CANDIDATES]
+        shown = [{key.split("__")[-1]: candidates[k][key] for key in keys if key in candidates[k]} for k in best]
+        labels = [", ".join(f"{key}={value}" for key, value in each.items()) for each in shown]
+        ax.set_xlabel(label + _list(sheet, ax, by_fold.iloc[best], times.iloc[best], labels, colour))
+    cut = f" (the best {MOST_CANDIDATES} are shown)" * (x is None and len(candidates) > MOST_CANDIDATES)
+    searches = f"{times.sum():,} search{'es' * bool(times.sum() > 1)}{f'; {failed:,} failed' * bool(failed)}"
+    return f"{short(name)}: {counted(len(candidates), 'candidate')}{cut} in {searches}."
 
 # %% ../../nbs/api/70_searches.ipynb #a0df09af
 def tuning(
@@ -121,37 +142,14 @@ def tuning(
     source: Any = result
     tuned = source.tuning.model.unique().tolist()
     if not (able := [name for name in choose_models(result, models, None)[0] if name in tuned]):
-        raise ValueError("No model here made a search. Wrap one, as in Tuned(model, {'alpha': [0.1, 1]}).")
+        remedy = f"Choose from {listing(map(repr, tuned))}." if tuned else "Wrap one, as in Tuned(model, grid)."
+        raise ValueError(f"None of these models made a search. {remedy}")
     names = able[: 1 if ax else 4] if models is None else able
     searches, notes = {name: _searches(result, name, series, fold) for name in names}, []
-    curves = {}
-    for name, (_, candidates) in searches.items():
-        x = [candidate.get(key) for key in _varied(candidates) for candidate in candidates]
-        if 2 < len(x) == len(candidates) and all(isinstance(value, Real) and np.isfinite(value) for value in x):
-            curves[name] = np.array(x)
-    heights = [2.8 if name in curves else 0.26 * min(len(searches[name][1]), MOST_CANDIDATES) + 0.3 for name in names]
+    heights = [0.26 * min(len(c), MOST_CANDIDATES) + 0.3 if _numbers(c) is None else 2.8 for _, c in searches.values()]
     sheet = Sheet(ax, len(names), height=float(np.mean(heights)) + 0.5, height_ratios=heights)
-    for each, (name, (table, candidates)) in zip(sheet.axes, searches.items(), strict=True):
-        groups, metric, keys = table.groupby(["candidate", "fold"]).score, _metric(result, name), _varied(candidates)
-        by_fold = groups.mean().where(groups.count() == groups.size()).unstack()
-        times, colour = table.groupby("candidate").chosen.sum(), model_look(result, name, sheet.colours)[0]
-        label, failed = f"validation {short(metric_label(metric))}", int(by_fold.isna().any(axis=1).sum())
-        sheet.key("mean" if times.sum() > 1 else "score", sheet.colours.muted, marker="o", linestyle="")
-        if name in curves:
-            scale = _curve(sheet, each, by_fold, times, curves[name], colour)
-            each.set(xlabel=short(keys[0]) + scale, ylabel=label)
-        else:
-            best = np.argsort(metric.badness(by_fold.mean(axis=1, skipna=False)), kind="stable")[:MOST_CANDIDATES]
-            labels = [
-                ", ".join(f"{key.split('__')[-1]}={candidates[k][key]}" for key in keys if key in candidates[k])
-                for k in best
-            ]
-            each.set_xlabel(label + _list(sheet, each, by_fold.iloc[best], times.iloc[best], labels, colour))
-        cut = name not in curves and len(candidates) > MOST_CANDIDATES
-        notes.append(
-            f"{short(name)}: {counted(len(candidates), 'candidate')}{f' (the best {MOST_CANDIDATES} are shown)' * cut}"
-            f" in {times.sum():,} search{'es' * bool(times.sum() > 1)}{f'; {failed:,} failed' * bool(failed)}."
-        )
+    for each, (name, search) in zip(sheet.axes, searches.items(), strict=True):
+        notes.append(_panel(sheet, each, result, name, *search))
         if len(names) > 1:
             sheet.name(each, model_label(result, name))
     fewer = f"Showing {len(names)} of {len(able)} tuned models; choose with models=." * (len(names) < len(able))

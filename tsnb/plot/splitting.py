@@ -13,10 +13,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..messages import check_choice, counted
-from ..panel import Panel, as_panel
-from .choosing import choose_series, kind_of
-from .diagrams import hatching, is_cv, parts_of, plan_of, role_colours, view_from
+from ..messages import counted
+from ..panel import as_panel
+from .choosing import choose_series, kind_of, one_of
+from .diagrams import as_fitted, hatching, is_cv, parts_of, plan_of, role_colours, view_from
 from .sheets import Sheet
 from .timelines import edges, series_sheet, stretch, subject, trace
 from ..specs import Array
@@ -24,8 +24,9 @@ from ..splits import Holdout
 
 # %% ../../nbs/api/65_splitting.ipynb #b59c253b
 def _shade(sheet: Sheet, ax: Axes, role: str, span: Array) -> None:
-    colour, alpha = role_colours(sheet.colours)[role], 0.35 if role == "test" else 0.25
-    look = {"alpha": alpha} | hatching(role, sheet.colours)
+    colour, look = role_colours(sheet.colours)[role], {"alpha": 0.33} | hatching(role, sheet.colours)
+    if role == "not fitted":  # so pale a tint alone would pass for no shading
+        look |= {"hatch": "..", "edgecolor": sheet.colours.muted}
     ax.axvspan(*span, facecolor=colour, linewidth=0, label=role, zorder=0.6, **look)
     sheet.key(role, colour, patch=True, **look)
 
@@ -62,8 +63,9 @@ def _of_parts(parts: dict[str, Any], series: Any, ax: Axes | None) -> Figure:
 
 def _of_plan(cv: Any, data: Any, fold: int, series: Any, ax: Axes | None) -> Figure:
     panel, plan = plan_of(cv, data)
-    check_choice("fold", fold, [*range(len(plan)), *range(-1, -len(plan) - 1, -1)])
-    flat, k, (chosen, note) = panel.flat, fold % len(plan), choose_series(panel, series, 1 if ax else 4)
+    flat, k = panel.flat, one_of("fold", fold, range(len(plan)))
+    chosen, note = choose_series(panel, series, 1 if ax else 4)
+    plan = as_fitted(plan, data, chosen[0]) if cv is None else plan
     sheet, parts, cropped = series_sheet(panel, chosen, ax), parts_of(plan, k), False
     for each, s in zip(sheet.axes, chosen, strict=True):
         shift = plan.shifts(flat.last)[s, 0]
@@ -89,13 +91,13 @@ def split(
     ax: Axes | None = None,  # axes to draw one series on
 ) -> Figure:
     "Plot the training and test parts of the data."
-    if isinstance(train, tuple) and test is None and all(isinstance(part, Panel) for part in train):
+    if isinstance(train, tuple) and test is None and all(hasattr(part, "to_frame") or np.ndim(part) for part in train):
         return split(*train, series=series, ax=ax)
     train, test = (test, train) if is_cv(train) else (train, test if cv is None else cv)
-    if train is None or len(more) > 1:
+    if train is None or len(more) > 1 or (more and (is_cv(test) or isinstance(test, Real | str))):
         raise TypeError("Write split(train, test), split(train, validation, test) or split(data, cv).")
     if isinstance(test, Real | str) or (test is None and kind_of(train) != "backtest"):
-        test = Holdout(test)  # type: ignore[arg-type]
+        test = Holdout(test)
     if test is None or is_cv(test):
         return _of_plan(test, train, fold, series, ax)
     roles = ["train", "validation", "test"] if more else ["train", "test"]
