@@ -155,6 +155,31 @@ def test_batches_equal_a_plain_loop_of_one_origin_at_a_time(name, seed):
         np.testing.assert_allclose(rows[columns], expected[columns], rtol=1e-8)
 
 
+@pytest.mark.parametrize(
+    "model",
+    [
+        MODELS["log"],
+        MODELS["differences"],
+        MODELS["conformal"],
+        tsnb.Conformal(MODELS["log"]),
+        Transformed(tsnb.Conformal(Regression(Ridge(), [Lags(2)])), tsnb.Scale()),
+    ],
+    ids=repr,
+)
+@pytest.mark.parametrize("how", [{}, {"dynamic": False, "refit": 2}])
+def test_series_fitted_abreast_equal_each_by_itself(model, how):
+    wide = pd.DataFrame(50 + np.random.default_rng(1).normal(size=(120, 5)).cumsum(axis=0), columns=list("abcde"))
+    wide.loc[40:100:2, "b"], wide.loc[[60, 61], "c"], wide.loc[112, "d"] = np.nan, np.nan, -1
+    data, cv = tsnb.Panel(wide, target=list(wide)), Rolling(3, 4)
+    assert model.abreast
+    together = tsnb.backtest(model, data, cv, levels=[90], **how)
+    alone = [tsnb.backtest(model, data.select(series), cv, levels=[90], **how) for series in data.series]
+    for table in ("forecasts", "fits", "failures"):
+        expected = pd.concat([getattr(bt, table) for bt in alone], ignore_index=True)
+        found, columns = getattr(together, table), expected.columns.drop("seconds", errors="ignore")
+        pd.testing.assert_frame_equal(found[columns], expected[columns], check_dtype=False, rtol=1e-9)
+
+
 def plain_benchmarks(window, history, step):
     """The six benchmarks, written as directly as possible."""
     seen, fitted = history.dropna(), window.dropna()

@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['errors_needed', 'Conformal']
 
-# %% ../nbs/api/56_conformal.ipynb #de7438a6
+# %% ../nbs/api/56_conformal.ipynb #bf5527e8
+from collections.abc import Iterator
 from dataclasses import replace
 from math import ceil, gcd
 from typing import Any
@@ -36,33 +37,35 @@ def errors_needed(level: float) -> int:
     return max(ceil(round(level / (1 - level), 6)), 1)
 
 
-def _sorted_errors(run: Run, steps: Array) -> tuple[Array, Array]:
-    "The absolute errors in order of series, step and size; and how many each series has at each of `steps`."
-    q, errors = run.questions, np.abs(run.questions.actual - run.values[:, 0])
-    usable = ~np.isnan(errors) & np.isin(q.step, steps)
-    group, errors = (q.series * len(steps) + steps.searchsorted(q.step))[usable], errors[usable]
-    return errors[np.lexsort((errors, group))], np.bincount(group, minlength=len(q.data) * len(steps))
+def _offsets(run: Run | None, series: int, task: Task) -> tuple[Array, Array]:
+    "What to add to the forecast, by series, step and quantile; and each series' fewest errors at any step."
+    errors, group, steps = np.empty(0), np.empty(0, int), task.steps
+    if run:
+        q, errors = run.questions, np.abs(run.questions.actual - run.values[:, 0])
+        usable = ~np.isnan(errors) & np.isin(q.step, steps)
+        group, errors = (q.series * len(steps) + steps.searchsorted(q.step))[usable], errors[usable]
+    counts = np.bincount(group, minlength=series * len(steps))[:, None]
+    ordered, before = np.append(errors[np.lexsort((errors, group))], np.nan), np.cumsum(counts)[:, None] - counts
+    quantiles = np.array([0.5, *task.quantiles])
+    rank = np.ceil(np.round((counts + 1) * np.array(list(map(_level, quantiles))), 6)).astype(int)
+    offsets = np.sign(quantiles - 0.5) * ordered[np.where(rank <= counts, before + rank - 1, -1)]
+    offsets[:, quantiles == 0.5] = 0
+    return offsets.reshape(series, len(steps), -1), counts.reshape(series, -1).min(axis=1)
 
 
 class _Calibrated(Wrapped):
-    def __init__(self, inner: Trained, errors: Array, counts: Array, task: Task) -> None:
+    def __init__(self, inner: Trained, offsets: Array, fewest: int, task: Task) -> None:
         super().__init__(inner)
-        self.offsets = np.zeros((len(counts), 1 + len(task.quantiles)))
-        before, errors = np.cumsum(counts) - counts, np.append(errors, np.nan)
-        for column, q in enumerate(task.quantiles, 1):
-            rank = np.ceil(np.round((counts + 1) * _level(q), 6)).astype(int)
-            if q != 0.5:
-                self.offsets[:, column] = np.sign(q - 0.5) * errors[np.where(rank <= counts, before + rank - 1, -1)]
-            if (rank > counts).any():
-                self.notes.append(
-                    f"A {100 * _level(q):g}% conformal interval needs {errors_needed(_level(q))} errors at each step. "
-                    f"Where only {counts.min()} exist there are no bounds: use more training data or a lower level."
-                )
+        self.offsets, self.light = offsets, inner.light
+        self.notes += [
+            f"A {100 * level:g}% conformal interval needs {errors_needed(level)} errors at each step. "
+            f"Where only {fewest} exist there are no bounds: use more training data or a lower level."
+            for level in map(_level, task.quantiles)
+            if level and fewest < errors_needed(level)
+        ]
 
     def predict(self, origins: Origins, task: Task) -> Array:
-        offsets = (
-            self.offsets.reshape(-1, len(task.steps), self.offsets.shape[1])[origins.series] if task.quantiles else 0
-        )
+        offsets = self.offsets[origins.series] if task.quantiles else 0
         return self.inner.predict(origins, replace(task, quantiles=())) + offsets
 
 # %% ../nbs/api/56_conformal.ipynb #b364ffe7
@@ -93,40 +96,56 @@ class Conformal(Wrapper):
     def has_intervals(self) -> bool:
         return True
 
+    @property
+    def abreast(self) -> bool:
+        return self.model.batched or self.model.abreast
+
     def train(self, data: Flat, windows: Windows, task: Task) -> Trained:
         inner = self.model.train(data, windows, replace(task, quantiles=()))
-        if not task.quantiles or inner.failed:
+        fitted = (windows.stop > windows.start) & ~np.isin(np.arange(len(windows)), list(inner.failed))
+        if not task.quantiles or not fitted.any():
             return inner
+        needed = max(errors_needed(_level(q)) for q in task.quantiles)
+        (offsets, counts), notes = _offsets(None, len(data), task), []
+        for plan, update_every, caveat in self._attempts(data, windows, task, needed):
+            settings = {"update_every": update_every, "refit": 1 if self.cv else ceil(len(plan) / _MOST_FITS)}
+            run = rehearse({0: self.model}, data, windows, plan, jobs=task.jobs, **settings)[0] if len(plan) else None
+            notes += caveat
+            lacking = counts < needed  # each series keeps the first attempt that was enough for it
+            offsets[lacking], counts[lacking] = (found[lacking] for found in _offsets(run, len(data), task))
+            if counts[fitted].min() >= needed:
+                break
+        calibrated = _Calibrated(inner, offsets, counts[fitted].min(), task)
+        calibrated.notes += notes
+        return calibrated
 
-        def errors_on(plan: Plan, update_every: int | None = None) -> tuple[Array, Array]:
-            if not len(plan):
-                return np.empty(0), np.zeros(len(data) * len(task.steps), int)
-            refit = 1 if self.cv else ceil(len(plan) / _MOST_FITS)
-            runs = rehearse(
-                {0: self.model}, data, windows, plan, update_every=update_every, refit=refit, jobs=task.jobs
-            )
-            return _sorted_errors(runs[0], task.steps)
-
+    def _attempts(
+        self, data: Flat, windows: Windows, task: Task, needed: int
+    ) -> Iterator[tuple[Plan, int | None, list[str]]]:
+        "Folds to take errors from, the soundest first, each with its mode and any caveat."
         if self.cv is not None:
-            return _Calibrated(inner, *errors_on(*self._own_folds(data, windows, task)), task)
-        needed, apart = max(errors_needed(_level(q)) for q in task.quantiles), int(task.steps[-1])
-        in_use = np.repeat(windows.stop > windows.start, len(task.steps))
+            yield *self._own_folds(data, windows, task), []
+            return
+        apart = int(task.steps[-1])
         wanted = max(needed, _USUAL, task.horizon // apart)
         for most in (wanted, 4 * wanted):  # more, if holes or failures cost some
             plan = _origins(data, windows, task, apart, most, needed)
-            errors, counts = errors_on(plan if len(plan) >= needed or apart == 1 else latest(plan, 0))
-            if (enough := counts[in_use].min() >= needed) or len(plan) < most:
+            if len(plan) >= needed or apart == 1:
+                yield plan, None, []
+            if len(plan) < most:
                 break
-        if enough or apart == 1:
-            return _Calibrated(inner, errors, counts, task)
-        closer = max(int((windows.stop - windows.start).max()) // _MOST_ORIGINS, 1)
-        plan = _origins(data, windows, replace(task, stride=1), closer, 2 * _MOST_ORIGINS, 2 * needed)
-        calibrated = _Calibrated(inner, *errors_on(plan), task)
-        calibrated.notes.append(
-            f"The conformal bounds are approximate: the training data are too short for {counted(needed, 'origin')} "
-            f"{counted(apart, 'step')} apart, so overlapping ones were used, which tend to cover too little."
-        )
-        return calibrated
+        if apart > 1:
+            closer = max(int((windows.stop - windows.start).max()) // _MOST_ORIGINS, 1)
+            caveat = (
+                "The conformal bounds are approximate: the training data are too short for "
+                f"{counted(needed, 'origin')} {counted(apart, 'step')} apart, so overlapping ones were used, "
+                "which tend to cover too little."
+            )
+            yield (
+                _origins(data, windows, replace(task, stride=1), closer, 2 * _MOST_ORIGINS, 2 * needed),
+                None,
+                [caveat],
+            )
 
     def _own_folds(self, data: Flat, windows: Windows, task: Task) -> tuple[Plan, int | None]:
         "The folds of `cv`, and their mode: the outer one, if that reaches the steps that need bounds."

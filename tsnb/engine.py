@@ -22,6 +22,7 @@ from .specs import Array
 from .workers import work_through
 
 _BATCH_CELLS = 250_000  # the data in one call to a batched model: few enough to stay in the processor's cache
+_ABREAST_CELLS = 50_000  # fewer, since a wrapper may ask about every one of them
 _FEW_FITS = 24  # up to so many, fitted models are kept, and described only if `.fits` is read
 
 # %% ../nbs/api/42_engine.ipynb #47497e7d
@@ -91,13 +92,27 @@ class _Cut:
     window: Array  # for each origin
 
 
+def _alike(q: Questions) -> list[int]:
+    "The edges of runs of neighbouring series that have the same times and windows."
+    data = q.data
+    marks = np.column_stack([data.bounds[:-1] // _ABREAST_CELLS, data.first, data.lengths, q.train_start, q.train_stop])
+    return [0, *(np.flatnonzero(np.diff(marks, axis=0).any(axis=1)) + 1).tolist(), len(data)]
+
+
+def _together(q: Questions, block: Array, first: int, stop: int) -> Iterator[_Cut]:
+    "A cut for each block of folds, with a window for each of some series."
+    begin, end = q.origin_series.searchsorted([first, stop])
+    series, order = np.arange(first, stop), begin + np.argsort(block[begin:end], kind="stable")
+    for at in np.split(order, np.flatnonzero(np.diff(block[order])) + 1) if len(order) else ():
+        yield _Cut(series, np.full(len(series), q.origin_fold[at].min()), at, q.origin_series[at] - first)
+
+
 def _cuts(model: Model, questions: Questions, refit: int) -> list[_Cut]:
     series, fold = questions.origin_series, questions.origin_fold
     block = fold // refit if refit else np.zeros_like(fold)
-    if model.pooled:
-        everyone, order = np.arange(len(questions.data)), np.argsort(block, kind="stable")
-        blocks = np.split(order, np.flatnonzero(np.diff(block[order])) + 1)
-        return [_Cut(everyone, np.full(len(everyone), fold[at].min()), at, series[at]) for at in blocks]
+    if model.pooled or model.abreast:
+        groups = pairwise([0, len(questions.data)] if model.pooled else _alike(questions))
+        return [cut for first, stop in groups for cut in _together(questions, block, first, stop)]
     new = (np.diff(series, prepend=-1) != 0) | (np.diff(block, prepend=-1) != 0)
     fit, starts = np.cumsum(new) - 1, np.append(np.flatnonzero(new), len(new))
     series, fold = series[new], fold[new]
@@ -118,7 +133,8 @@ def _pieces(model: Model, q: Questions, cuts: list[_Cut], task: Task, keep: bool
         windows = Windows(cut.series - first, q.train_start[cut.series, cut.fold], q.train_stop[cut.series, cut.fold])
         at = cut.origins
         origins = Origins(cut.window, q.origin_series[at] - first, q.origin_stop[at], horizon[at])
-        yield Piece(model, data, windows, origins, task, keep, describe, len(cuts) <= _FEW_FITS)
+        few = len(cuts) <= _FEW_FITS and not (model.abreast and len(data) > 1)  # each holds its own copy of the data
+        yield Piece(model, data, windows, origins, task, keep, describe, few)
 
 # %% ../nbs/api/42_engine.ipynb #27528741
 def mode_of(update_every: int | None) -> str:

@@ -21,7 +21,7 @@ from .flat import Flat
 from .future import extended
 from .messages import check_count, counted, unknown
 from .models.adapters import named_models
-from .models.asking import answers, inside
+from .models.asking import in_sample
 from .models.protocol import Model, Task, Trained, Windows
 from .models.wrappers import Wrapper
 from .panel import Panel, as_panel
@@ -133,11 +133,12 @@ class Fit:
         for name, run in self._runs.items():
             found[name] = values = np.full(len(flat.values), np.nan)
             for record in run.fits:
-                series = record.series
-                origins = inside(Windows(series - series[0], 0 * series, flat.lengths[series]))
-                if len(origins) and record.trained:
-                    cells = flat.bounds[series[0] + origins.series] + origins.stop
-                    values[cells] = answers(record.trained, origins, Task(np.array([1])))[0][:, 0, 0]
+                if record.trained:
+                    series = record.series
+                    origins, fitted = in_sample(
+                        record.trained, Windows(series - series[0], 0 * series, flat.lengths[series])
+                    )
+                    values[flat.bounds[series[0] + origins.series] + origins.stop] = fitted
         return found
 
     @cached_property
@@ -210,7 +211,7 @@ class Fit:
         flat = extended(self.data, horizon, future, list(dict.fromkeys(needed)))
         models = dict(self._models)
         for name, run in self._runs.items():
-            if not models[name].batched:  # those are as quick to train again
+            if not (models[name].batched or models[name].abreast):  # those are as quick to train again
                 models[name] = _Kept(models[name], {flat.labels[r.series[0]]: r.trained for r in run.fits if r.trained})
         questions, task = _ahead(flat, horizon, quantiles=quantiles_for(levels, quantiles), jobs=1)
         runs = answer(models, questions, task, None)

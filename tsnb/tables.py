@@ -9,6 +9,7 @@ __all__ = ['FIT_COLUMNS', 'forecast_table', 'failure_table', 'fit_table', 'tunin
 import re
 from collections.abc import Mapping, Sequence
 from itertools import compress
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -62,28 +63,27 @@ def fit_table(runs: Mapping[Any, Run], pooled: Mapping[Any, bool], per_series: b
     "A row for each fit; with `per_series`, a pooled fit gets one for each series."
     rows: list[dict[str, Any]] = []
     for name, run in runs.items():
-        labels = run.questions.data.labels.tolist()
+        labels, found = run.questions.data.labels.tolist(), list[dict[str, Any]]()
         for fit in run.fits:
             n, details = len(fit.series), dict[str, Any](parameters={}) | fit.describe()
-            columns = {"model": [name] * n, "series": [labels[s] for s in fit.series], "fold": fit.fold.tolist()}
+            columns = {"model": [name] * n, "series": fit.series.tolist(), "fold": fit.fold.tolist()}
             columns["seconds"] = [fit.seconds / n] * n
             columns |= {key: _each(value, n) for key, value in details.items()}
             own = [
                 dict(zip(columns, row, strict=True)) for row in compress(zip(*columns.values(), strict=True), fit.ok)
             ]
-            rows += [_pooled(own)] if pooled.get(name) and len(own) > 1 and not per_series else own
+            found += [_pooled(own)] if pooled.get(name) and len(own) > 1 and not per_series else own
+        for row in found if pooled.get(name) else sorted(found, key=itemgetter("series")):
+            row["series"] = None if row["series"] is None else labels[row["series"]]
+            rows.append(row)
     table = pd.DataFrame(rows)
     return table.reindex(columns=list(dict.fromkeys([*FIT_COLUMNS, *table.columns])))
 
 
 def _each(value: Any, n: int) -> list[Any]:
-    return (
-        value
-        if isinstance(value, list)
-        else [value] * n
-        if isinstance(value, dict)
-        else np.broadcast_to(value, n).tolist()
-    )
+    if isinstance(value, list | dict):
+        return value if isinstance(value, list) else [value] * n
+    return np.broadcast_to(value, n).tolist()
 
 
 def _pooled(rows: list[dict[str, Any]]) -> dict[str, Any]:

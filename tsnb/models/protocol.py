@@ -81,6 +81,10 @@ class Trained(ABC):
     def predict(self, origins: Origins, task: Task) -> Array:
         "Forecasts shaped `(origins, task.steps, 1 + quantiles)`: the point, then each quantile if it has intervals."
 
+    def warm_up(self, series: Array) -> Any:
+        "The number of steps at the start of each series that can't be forecast."
+        return 1
+
     def describe(self) -> dict[str, Any]:
         "Columns of `.fits`, each one value or one a window: `parameters` (a dict), `n_obs`, `rmse`, `criteria(...)`."
         return {}
@@ -111,6 +115,10 @@ class Model(ABC):
 
     @property
     def batched(self) -> bool:
+        return False
+
+    @property
+    def abreast(self) -> bool:
         return False
 
     @property

@@ -19,7 +19,7 @@ from ..flat import Flat
 from ..messages import check_choice
 from .asking import explain
 from .estimators import accepts_nan, for_quantile, fresh, is_linear, name_of, predictor
-from .linear import factors, too_few_rows
+from .linear import OnFeatures, factors, too_few_rows
 from .protocol import Model, Origins, Task, Trained, Windows
 from ..specs import Array, settle, spec
 from ..threads import one_core
@@ -43,7 +43,7 @@ def _in_sample(design: Design, windows: Windows, predict: Callable[[Array], Arra
 
 
 @dataclass(eq=False)
-class _Estimators(Trained):
+class _Estimators(OnFeatures):
     design: Design
     windows: Windows
     by_step: dict[int, list[Any]]  # the point estimator, then one for each quantile
@@ -92,7 +92,7 @@ def _stand_ins(R: Array) -> tuple[Array, Array]:
     return rows[:, :-1], rows[:, -1]
 
 
-class _Stacked(Trained):
+class _Stacked(OnFeatures):
     hint = "the recursion grew without bound"
 
     def __init__(self, template: Any, design: Design, windows: Windows) -> None:

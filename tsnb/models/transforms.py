@@ -7,7 +7,7 @@ __all__ = ['Applied', 'Transform', 'Log', 'BoxCox', 'Scale', 'Difference', 'Tran
 
 # %% ../../nbs/api/28_transforms.ipynb #e6cc052f
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -16,7 +16,7 @@ import numpy as np
 from ..flat import Flat
 from ..messages import check_choice, check_count
 from .adapters import as_model
-from .asking import answers, inside
+from .asking import explain, in_sample
 from .benchmarks import SeasonalNaive
 from .protocol import Origins, Task, Trained, Windows
 from .wrappers import Wrapped, Wrapper
@@ -135,22 +135,30 @@ class _Undone(Wrapped):
             elif isinstance(transform, Log | BoxCox) and len(cells := np.flatnonzero(data.values <= 0)):
                 self.refused.append((transform, data, cells))
             data = replace(data, values=stage.values)
-        self._refuse(self.windows.series, self.windows.start, self.windows.stop)
+        refusals = self._refusals(self.windows.series, self.windows.start, self.windows.stop)
+        for _, error in () if model.abreast else refusals:
+            raise error
         super().__init__(model.model.train(data, windows, model.inner_task(task)))
+        self.failed = dict(self.failed) | {w: explain(error) for w, error in refusals}
 
-    def _refuse(self, series: Array, start: Array, stop: Array) -> None:
+    def _refusals(self, series: Array, start: Array, stop: Array) -> Iterator[tuple[int, ValueError]]:
+        "Each stretch that holds a value which can't be transformed, and its error."
         for transform, data, cells in self.refused:
             first, end = (cells.searchsorted(data.bounds[series] + edge) for edge in (start, stop))
-            for k in np.flatnonzero(first < end)[:1]:
+            for k in np.flatnonzero(first < end).tolist():
                 cell, s = cells[first[k]], series[k]
-                raise ValueError(
-                    f"{transform!r} needs positive values, and series {data.labels[s]!r} gives it "
-                    f"{data.values[cell]:g} at {data.grid.label(data.first[s] + cell - data.bounds[s])}. "
-                    "Add a constant to the target, or use Scale()."
+                yield (
+                    k,
+                    ValueError(
+                        f"{transform!r} needs positive values, and series {data.labels[s]!r} gives it "
+                        f"{data.values[cell]:g} at {data.grid.label(data.first[s] + cell - data.bounds[s])}. "
+                        "Add a constant to the target, or use Scale()."
+                    ),
                 )
 
     def predict(self, origins: Origins, task: Task) -> Array:
-        self._refuse(origins.series, self.windows.start[origins.window], origins.stop)
+        for _, error in self._refusals(origins.series, self.windows.start[origins.window], origins.stop):
+            raise error
         inner = self.model.inner_task(task)
         forecasts = self.inner.predict(origins, inner)
         with np.errstate(over="ignore", invalid="ignore"):
@@ -169,10 +177,10 @@ class _Undone(Wrapped):
         if "basis" in found:
             found["basis"] = f"{', '.join(map(repr, self.model.transforms))}, then {np.ravel(found['basis'])[0]}"
         if "rmse" in found:  # on the data's own scale, so that it compares with other models'
-            origins, task = inside(self.windows), Task(np.array([1]))
+            origins, fitted = in_sample(self, self.windows)
             errors = np.full(len(self.data.values), np.nan)
             cells = self.data.bounds[origins.series] + origins.stop
-            errors[cells] = self.data.values[cells] - answers(self, origins, task)[0][:, 0, 0]
+            errors[cells] = self.data.values[cells] - fitted
             found["rmse"] = np.sqrt(self.data.means(errors**2, *vars(self.windows).values())[0])
         return found
 
@@ -199,6 +207,10 @@ class Transformed(Wrapper):
     @property
     def has_intervals(self) -> bool:
         return self.model.has_intervals and not self._differenced
+
+    @property
+    def abreast(self) -> bool:
+        return (self.model.batched or self.model.abreast) and BoxCox() not in self.transforms  # its search can fail
 
     def inner_task(self, task: Task) -> Task:
         "Adding differences up takes every step, the gap's too."

@@ -53,6 +53,9 @@ class Wrapped(Trained):
     def predict(self, origins: Origins, task: Task) -> Array:
         return self.inner.predict(origins, task)
 
+    def warm_up(self, series: Array) -> Any:
+        return self.inner.warm_up(series)
+
     def describe(self) -> dict[str, Any]:
         return self.inner.describe()
 
