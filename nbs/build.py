@@ -2,7 +2,7 @@
 
 Notebooks store no outputs. Each is run here and written as Markdown into _proc/, which Quarto then renders.
 
-- A cell that starts with `#| hide` runs but isn't shown, and one with `#| code-fold: true` has its code folded.
+- A cell that starts with `#| hide` runs unseen. `#| echo: false` hides only its code, and `#| code-fold: true` folds it.
 - Lessons and the home page assert the numbers in their prose. Those assertions run but aren't shown.
 - A lesson's solution is a `<details>` block, which folds in Jupyter too. Its Python runs like any other cell.
 """
@@ -26,6 +26,8 @@ from time import monotonic
 
 import nbformat
 import reference
+from joblib.externals.loky import get_reusable_executor
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 NBS = Path(__file__).resolve().parent
 PROC, DOCS = NBS.parent / "_proc", NBS.parent / "_docs"
@@ -109,7 +111,7 @@ class Page:
             label = "Source" if cards else "Imports" if code.startswith(("import ", "from ")) else None
             return [*cards, folded(code, label) if label else fenced(code, "{.python .exported}")]
         block = folded(shown, "Code") if "code-fold: true" in told else fenced(shown, "python")
-        return [block, *map(self.output, outputs)]
+        return [block] * ("echo: false" not in told) + [self.output(output) for output in outputs]
 
     def prose(self, text):
         if self.teaches and (solution := SOLUTION.fullmatch(text)):
@@ -123,13 +125,16 @@ class Page:
         for cell in self.cells:
             told, code = directives(cell.source)
             if cell.cell_type == "code" and "hide" not in told:
-                cells.append(nbformat.v4.new_code_cell(without_assertions(code), id=cell.id))
+                cells.append(new_code_cell(without_assertions(code)))
             elif cell.cell_type == "markdown":
                 text = SOLUTION.sub(lambda m: f"{m[1]}```python\n{without_assertions(m[2])}\n```{m[3]}", cell.source)
                 text = re.sub(r"\[([^]]+)\]\(\.\./[^)]+\)", r"\1", text)  # guides and reference don't come along
-                cells.append(nbformat.v4.new_markdown_cell(text, id=cell.id))
+                exercise, fold, solution = text.partition("<details>")
+                cells.append(new_markdown_cell(exercise.strip()))
+                if solution:
+                    cells += [new_code_cell("# Your answer"), new_markdown_cell(fold + solution)]
         kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
-        nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), PROC / f"{self.name}.ipynb")
+        nbformat.write(new_notebook(cells=cells, metadata=kernel), PROC / f"{self.name}.ipynb")
         return f'<a class="download" href="{self.name.name}.ipynb" download>Download this lesson as a notebook</a>'
 
     def write(self):
@@ -157,7 +162,10 @@ def run(path):
     start = monotonic()
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        Page(path).write()
+        try:
+            Page(path).write()
+        finally:  # or this process would wait five minutes for any idle workers
+            get_reusable_executor().shutdown(kill_workers=True)
     return monotonic() - start
 
 
@@ -197,7 +205,8 @@ def main(parts):
         (PROC / folder).mkdir(parents=True, exist_ok=True)
     shutil.copy(NBS / "_quarto.yml", PROC)
     shutil.copytree(NBS / "theme", PROC / "theme", dirs_exist_ok=True)
-    os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}  # two notebooks already fill two cores
+    # Two notebooks at a time already fill two cores.
+    os.environ |= dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "LOKY_MAX_CPU_COUNT"], "1")
     if failed := run_all(chosen):
         sys.exit(f"These notebooks failed: {', '.join(failed)}")
     write_page("api/index", {"title": "Reference", "description": "Every public name, by layer"}, reference.index())
