@@ -6,7 +6,7 @@ SETUP := settings.ini setup.py pyproject.toml constraints.txt
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode
 export PATH := $(BIN):$(PATH)
 
-.PHONY: lab test test-oldest notebooks lint export docs bench constraints
+.PHONY: lab test test-oldest lint export docs bench constraints
 
 lab: $(VENV)/.lab  ## Open JupyterLab on a notebook with the explorer
 	$(BIN)/tsnb lab $(FILE)
@@ -18,19 +18,22 @@ test: $(VENV)/.dev  ## Run the tests, and list those that were skipped
 test-oldest: $(VENV)-oldest/.ready  ## Run them on the lowest supported versions, with statsforecast and sktime
 	$(VENV)-oldest/bin/pytest -n auto --maxprocesses 4 --dist loadgroup -m "not browser and not install and not slow"
 
-notebooks: $(VENV)/.dev  ## Run the source notebooks; 'make docs' runs the lessons and guides
-	$(BIN)/nbdev-test --path nbs/api --n-workers 2
-
 lint: $(VENV)/.dev  ## Check style and types
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	npx --yes @biomejs/biome@2.6.12 ci --error-on-warnings --config-path .ci tsnb/static
 
 export: $(VENV)/.dev  ## Write tsnb/ from the notebooks
 	$(BIN)/nbdev-export
 
 docs: $(VENV)/.dev  ## Run every notebook and build the site in _docs/; PAGES=lessons/03 redoes some only
 	$(BIN)/python nbs/build.py $(PAGES)
+
+bench: $(VENV)/.dev $(VENV)-peers/.ready  ## Time tsnb beside its peers, then every feature, then the explorer
+	$(BIN)/python tests/benchmarks/peers.py $(abspath $(VENV))-peers/bin/python
+	$(BIN)/python tests/benchmarks/features.py
+	$(BIN)/python tests/benchmarks/gesture.py
 
 constraints: $(BIN)/uv  ## Pin the newest versions of everything
 	$(BIN)/uv export --quiet --all-extras --upgrade --no-hashes --no-emit-project --no-header --no-annotate -o constraints.txt
@@ -45,6 +48,13 @@ $(VENV)/.lab: $(SETUP) | $(BIN)/uv
 
 $(VENV)/.dev: $(SETUP) | $(BIN)/uv
 	$(INSTALL) --python $(BIN)/python -c constraints.txt -e ".[test,dev]"
+	touch $@
+
+# The peers need pandas 2. They get the same estimators as tsnb, so that both sides do the same work.
+$(VENV)-peers/.ready: $(SETUP) | $(BIN)/uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(@D)
+	$(INSTALL) --python $(@D) mlforecast scalecast skforecast statsforecast utilsforecast \
+		$$(grep -oE '^(lightgbm|scikit-learn)==[0-9.]+' constraints.txt)
 	touch $@
 
 $(VENV)-oldest/.ready: $(SETUP) | $(BIN)/uv

@@ -198,3 +198,11 @@ def test_scores_by_a_column_of_any_type(column):
     made = bt.forecasts.dropna().merge(data.to_frame()[["time", column]])
     expected = (made.actual - made.forecast).abs().groupby(made[column]).mean()
     assert bt.score("mae", by=column).mae["Naive"].to_dict() == pytest.approx(expected.to_dict())
+
+
+def test_the_verdict_doubts_a_perfect_forecast():
+    rows = tsnb.datasets.portal().to_frame()[["time", "actual"]]
+    data = tsnb.Panel(rows.assign(change=rows.actual.diff()).dropna(), known="change")
+    leaky, honest = (tsnb.Linear([tsnb.Lags([lag]), tsnb.Known("change")]) for lag in (1, 2))
+    assert "looks like a leak" in tsnb.backtest(leaky, data, dynamic=False).verdict()
+    assert "leak" not in tsnb.backtest(honest, data, dynamic=False).verdict()

@@ -24,7 +24,7 @@ from .rehearsal import furthest_steps, latest, plan_within, rehearsals, rehearse
 from .specs import Array, settle, spec
 
 _USUAL = 19  # errors to collect for each step, if the data allow, even when the level needs fewer
-_MOST_FITS = 40  # beyond so many origins, neighbours share a fit
+_FEWEST_FITS, _MOST_FITS = 5, 40
 _MOST_ORIGINS = 1_000  # when they have to overlap
 
 # %% ../nbs/api/56_conformal.ipynb #5514e3c5
@@ -78,6 +78,12 @@ def _origins(data: Flat, windows: Windows, task: Task, apart: int, most: int, ne
     return latest(plan, max(int((3 * trained >= trained.max(initial=0)).sum()), needed, 5))
 
 
+def _sharing(plan: Plan, task: Task) -> int:
+    "How many origins share a fit: as many as in an outer fold, within bounds on the number of fits."
+    outer = task.horizon // (task.update_every or task.horizon)
+    return max(ceil(len(plan) / _MOST_FITS), min(outer, ceil(len(plan) / _FEWEST_FITS)))
+
+
 @spec
 class Conformal(Wrapper):
     "A model with intervals from its own past errors at each step, series by series. Between fits they are frozen."
@@ -108,7 +114,7 @@ class Conformal(Wrapper):
         needed = max(errors_needed(_level(q)) for q in task.quantiles)
         (offsets, counts), notes = _offsets(None, len(data), task), []
         for plan, update_every, caveat in self._attempts(data, windows, task, needed):
-            settings = {"update_every": update_every, "refit": 1 if self.cv else ceil(len(plan) / _MOST_FITS)}
+            settings = {"update_every": update_every, "refit": 1 if self.cv else _sharing(plan, task)}
             run = rehearse({0: self.model}, data, windows, plan, jobs=task.jobs, **settings)[0] if len(plan) else None
             notes += caveat
             lacking = counts < needed  # each series keeps the first attempt that was enough for it

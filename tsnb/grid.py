@@ -152,7 +152,7 @@ class Grid:
         try:
             stamp = self._stamp(time, last)
             position = int(self.index.searchsorted(stamp, "right" if last else "left")) - last
-            return position + (last and stamp >= self.times([len(self)])[0])
+            return position + bool(last and stamp >= self.times([len(self)])[0])
         except (TypeError, ValueError) as error:
             example = repr(self.label(0)) if self.dated else self.label(0)
             raise ValueError(f"{time!r} is not a time of these data. Write one like {example}.") from error

@@ -126,7 +126,8 @@ def _winner(ranking: Ranking, folds: str) -> str:
     metric, scores, name = ranking.metric, ranking.scores.dropna(), ranking.scores.index[0]
     score, baseline, skill = ranking.against_baseline.iloc[0]
     naive = f"the {'seasonal ' * (ranking.scorer.questions.data.season > 1)}naive forecast"
-    against = "" if np.isnan(skill) else f", {abs(skill):.0f}% {'below' if skill > 0 else 'above'} {naive}"
+    margin = f"{abs(skill):.0f}%" if abs(skill) >= 1 else "less than 1%"
+    against = "" if np.isnan(skill) else f", {margin} {'below' if skill > 0 else 'above'} {naive}"
     if same := np.isclose(score, baseline, rtol=1e-9, atol=0):  # beside others, "nothing beats it" says as much
         against = f", the same as {naive}" * (len(scores) == 1)
     most = {(1, -1): "lowest", (-1, 1): "highest"}.get(tuple(metric.badness([1.0, -1.0])), "best")
@@ -167,6 +168,10 @@ def _catches(scorer: Scorer, known: Sequence[Hashable]) -> list[str]:
         catches.append(f"{score} speaks for {reach} ahead only.")
     if known:
         catches.append(f"It is assumed that {listing(known)} {'is' if len(known) == 1 else 'are'} known ahead.")
+        actual = scorer.questions.actual[scorer.scored]
+        errors = {name: actual - scorer.runs[name].values[scorer.scored, 0] for name in scorer.ranked}
+        if exact := [name for name, e in errors.items() if len(e) > 2 and np.abs(e).max() < 1e-8 * np.ptp(actual)]:
+            catches.append(f"{listing(exact)} made no error at all, which looks like a leak: try find_leaks.")
     if scorer.dropped:
         rows = f"{counted(scorer.dropped, 'row')} {'was' if scorer.dropped == 1 else 'were'}"
         catches.append(f"{rows} dropped for all models, because one had no forecast.")
