@@ -32,7 +32,7 @@ def _as_call(self: Any) -> str:
 def spec(cls: type[T]) -> type[T]:
     "Make a class a frozen dataclass that prints as its call. A field with `metadata=NAMED` prints with its name."
     if "__repr__" not in vars(cls):
-        cls.__repr__ = _as_call  # type: ignore[assignment,method-assign]
+        cls.__repr__ = _as_call  # type: ignore[method-assign]
     return dataclass(frozen=True, repr=False, init="__init__" not in vars(cls))(cls)
 
 

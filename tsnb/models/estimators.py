@@ -8,6 +8,7 @@ __all__ = ['fresh', 'name_of', 'accepts_nan', 'for_quantile', 'is_linear', 'pred
 # %% ../../nbs/api/23_estimators.ipynb #202a40a2
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -113,6 +114,11 @@ def _all_trees_at_once(booster: Any) -> Callable[[Array], Array]:
     return predict
 
 
+def _mean_of_trees(trees: list[Any], X: Array) -> Array:
+    rows = X.astype(np.float32)
+    return reduce(np.add, (tree.predict(rows)[:, 0] for tree in trees)) / len(trees)
+
+
 def predictor(estimator: Any) -> Callable[[Array], Array]:
     "The quickest way to a fitted estimator's predictions."
     kind = _library(estimator), type(estimator).__name__
@@ -121,6 +127,5 @@ def predictor(estimator: Any) -> Callable[[Array], Array]:
     if kind == ("lightgbm", "LGBMRegressor"):
         return lambda X: estimator.booster_.predict(X, **({"num_threads": 1} if len(X) < 100 else {}))
     if kind in (("sklearn", "RandomForestRegressor"), ("sklearn", "ExtraTreesRegressor")):
-        trees = [tree.tree_ for tree in estimator.estimators_]
-        return lambda X: sum(tree.predict(rows)[:, 0] for rows in [X.astype(np.float32)] for tree in trees) / len(trees)
+        return partial(_mean_of_trees, [tree.tree_ for tree in estimator.estimators_])
     return lambda X: np.ravel(estimator.predict(X))
