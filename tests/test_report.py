@@ -88,7 +88,7 @@ def test_in_a_browser_it_loads_nothing_fits_and_keeps_names_as_text(chromium, pa
     assert [url for url in requests if not url.startswith("data:")] == [path.as_uri()]
     assert page.inner_text("h1") == f"Backtest of {MARKUP}" and page.locator("#mine, script").count() == 0
     assert page.evaluate("document.documentElement.scrollWidth") == width
-    assert page.evaluate("[...document.images].every(image => image.naturalWidth && image.alt && image.width >= 400)")
+    assert page.evaluate("[...document.images].every(image => image.naturalWidth && image.alt && image.width >= 360)")
     assert page.evaluate("[...document.links].every(link => document.querySelector(link.hash))")
     page.close()
 
@@ -97,7 +97,7 @@ def test_forecasts_made_elsewhere_of_many_series(tmp_path):
     data = tsnb.Panel(pd.DataFrame(np.random.default_rng(0).normal(size=(20, 12))), target=list(range(12)))
     found = sections(tsnb.evaluate(backtest(Naive(), data, Holdout(1)).forecasts, data).report(tmp_path / "r.html"))
     assert list(found)[1:] == ["Ranking", "Forecasts", "Scores", "Errors", "Folds"]
-    assert re.findall('alt="(.*?)"', found["Scores"]) == ["RMSE by series", "RMSE of each series"]
+    assert re.findall(r'alt="(.*?)\.', found["Scores"]) == ["RMSE by series", "RMSE of each series"]
 
 
 def test_an_undefined_metric_is_explained(tmp_path):

@@ -66,18 +66,16 @@ def _picture(figure: Figure) -> str:
     "A figure as an image inside the page: lines stay sharp in print, and clouds of points are pixels."
     figure.savefig(file := BytesIO(), format="svg", dpi=160, facecolor=LIGHT.background, metadata={"Date": None})
     source, width = b64encode(file.getvalue()).decode(), figure.get_figwidth() / 9
-    title = escape(figure.get_suptitle())
-    image = f'<img alt="{title}" style="--share:{width:.2f}" src="data:image/svg+xml;base64,{source}">'
-    return f'<div class="wide">{image}</div>'
+    title = escape(" ".join([f"{figure.get_suptitle()}.", *figure.texts[-1].get_text().split()]))
+    return f'<img alt="{title}" style="--share:{width:.2f}" src="data:image/svg+xml;base64,{source}">'
 
 # %% ../nbs/api/71_reports.ipynb #66208300
-def _ranking(bt: Any, metric: Metric, scored: bool) -> Iterator[str]:
-    summary = pd.DataFrame(bt.summary(metric))
+def _ranking(bt: Any, metric: Metric, summary: pd.DataFrame, scored: bool) -> Iterator[str]:
     heads = _HEADS | {c: c.upper() for c in ("mae", "rmse", "mape", "mase")} | {"fit_seconds": "fit, s"}
     heads |= {metric.name: metric_label(metric), f"{metric.name}_sd": "SD over folds"}
-    bold = [best.split(", ") * (len(summary) > 1) for best in summary.pop("best")]
+    bold = [best.split(", ") * (len(summary) > 1) for best in summary.best]
     details = [c for c in ("mode", "in_sample_rmse", "validation", "parameters", "fit_seconds") if c in summary]
-    yield _table(summary.drop(columns=details).reset_index(), ".summary()", bold, heads)
+    yield _table(summary.drop(columns=[*details, "best"]).reset_index(), ".summary()", bold, heads)
     yield _note("The best of each score is bold. Skill is the percentage below the seasonal naive forecast's score.")
     if scored:
         yield _picture(plot.scores(bt, metric))
@@ -85,8 +83,8 @@ def _ranking(bt: Any, metric: Metric, scored: bool) -> Iterator[str]:
     yield _table(summary[details].assign(specification=specs).reset_index(), ".summary()", heads=heads)
 
 
-def _comparison(bt: Any, metric: Metric) -> Iterator[str]:
-    table, order = bt.compare(metric), {name: k for k, name in enumerate(bt.summary(metric).index)}
+def _comparison(bt: Any, metric: Metric, ranked: pd.Index) -> Iterator[str]:
+    table, order = bt.compare(metric), {name: k for k, name in enumerate(ranked)}
     places = [sorted([order[a], order[b]]) for a, b in zip(table.model_a, table.model_b, strict=True)]
     table = table.iloc[sorted(range(len(table)), key=places.__getitem__)]
     if len(table):
@@ -136,12 +134,12 @@ def _failures(bt: Any) -> Iterator[str]:
 
 
 def _sections(bt: Any, metric: Metric) -> dict[str, list[str]]:
-    table = bt.score(metric)
+    table, summary = bt.score(metric), pd.DataFrame(bt.summary(metric))
     scored, any_rows = table[metric.name].notna().any(), table.n.any()
     intervals = any(run.has_intervals and run.quantiles for run in bt.runs.values())
     sections = {
-        "Ranking": _ranking(bt, metric, scored),
-        "Comparison": _comparison(bt, metric) if scored and len(table) > 1 else (),
+        "Ranking": _ranking(bt, metric, summary, scored),
+        "Comparison": _comparison(bt, metric, summary.index) if scored and len(table) > 1 else (),
         "Forecasts": [_picture(plot.forecasts(bt))],
         "Scores": _scores(bt, metric) if scored else (),
         "Errors": _errors(bt) if any_rows else (),
@@ -168,7 +166,7 @@ dd {{ margin: 0; }}
 nav {{ display: flex; flex-wrap: wrap; gap: 0.2em 1.3em; margin-top: 1.5em; }}
 a {{ color: {LIGHT.model(0)}; text-decoration: none; }}
 a:hover {{ text-decoration: underline; }}
-img {{ display: block; width: calc(var(--share) * 100%); margin: 0.6em 0; }}
+img {{ display: block; width: calc(var(--share) * 100%); margin: 1.4em 0; }}
 .wide {{ overflow-x: auto; margin: 0.8em 0; }}
 table {{ border-collapse: collapse; width: 100%; font-size: 0.88em; font-variant-numeric: tabular-nums; }}
 th, td {{ padding: 0.35em 0.6em; text-align: left; vertical-align: top; border-bottom: 1px solid {LIGHT.grid}; }}
@@ -182,10 +180,9 @@ footer {{ margin-top: 3em; }}
   body {{ margin: 1.5em auto; }}
   h1 {{ font-size: 1.5em; }}
   .verdict {{ font-size: 1em; }}
-  img {{ min-width: calc(var(--share) * 600px); }}
+  img {{ width: calc(100% + 2.4em); margin: 1.2em -1.2em; }}
   table {{ width: max-content; min-width: 100%; }}
   td.text {{ max-width: 15em; }}
-  .wide {{ border-right: 1px solid {LIGHT.grid}; }}
 }}
 @page {{ margin: 16mm; }}
 @media print {{

@@ -110,7 +110,11 @@ def round_ticks(axis: Axis, whole: bool = False) -> None:
 def log_if_wide(ax: Axes, which: str, values: Any) -> str:
     "Use a log scale if a few values would squeeze the rest into a corner. Returns what to add to the axis' label."
     values = np.asarray(values)[np.isfinite(values)]
-    if not len(values) or values.min() <= 0 or values.max() < 30 * np.quantile(values, 0.25):
+    if (
+        not len(values)
+        or values.min() <= 0
+        or values.max() < 30 * np.quantile(values[:: len(values) // 10**5 + 1], 0.25)
+    ):
         return ""
     for letter in which:
         ax.set(**{f"{letter}scale": "log"})

@@ -20,10 +20,12 @@ from matplotlib.axes import Axes
 from matplotlib.backends import BackendFilter, backend_registry
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
+from matplotlib.textpath import text_to_path
 from matplotlib.transforms import ScaledTranslation
 
 from ..palette import DARK, LIGHT, Palette
@@ -60,7 +62,8 @@ def _displayed(figure: Figure, **_: Any) -> dict[str, Any]:
         from IPython.core.getipython import get_ipython
         from IPython.display import display
 
-        if (shell := get_ipython()) and shell.displayhook.is_active and figure.canvas.manager:
+        hook = getattr(get_ipython(), "displayhook", None)
+        if getattr(hook, "msg", None) and figure.canvas.manager:  # a kernel is sending the cell's last value
             for earlier in [plt.figure(n) for n in plt.get_fignums() if n < int(figure.number)]:
                 plt.close(earlier)
                 vars(earlier).pop("_repr_mimebundle_", None)
@@ -72,6 +75,14 @@ def _displayed(figure: Figure, **_: Any) -> dict[str, Any]:
 def _palette_on(background: Any) -> Palette:
     *rgb, alpha = to_rgba(background)
     return DARK if alpha > 0.5 and np.mean(rgb) < 0.5 else LIGHT
+
+
+def _cut_to(title: str, inches: float, size: float) -> str:
+    "As much of a title as fits."
+    font = FontProperties(size=size, weight="bold")
+    while len(title) > 12 and text_to_path.get_text_width_height_descent(title, font, False)[0] > 70 * inches:
+        title = short(title, len(title) - 4)
+    return title
 
 
 def _style(ax: Axes, colours: Palette) -> None:
@@ -151,6 +162,14 @@ class Sheet:
             if y and k % self.columns == 0:
                 ax.set_ylabel(fill(y, max(int(ax.bbox.height / self.figure.dpi * 12), 18)))
 
+    def _room(self) -> float:
+        "The heading's width in inches. A layout engine will narrow the caller's axes to make way for wide labels."
+        if self.own:
+            return self.figure.get_figwidth() - 0.3
+        ax = self.axes[0]
+        labels = ax.yaxis.get_tightbbox() if self.figure.get_layout_engine() else None
+        return ax.bbox.width / self.figure.dpi - max(labels.width / self.figure.dpi - 0.5 if labels else 0, 0)
+
     def _legend(self, on: Any, room: float, loc: str) -> tuple[Legend | None, float]:
         "A legend with as many columns as fit in `room` inches, and the inches that it takes from top to bottom."
         look = {"fontsize": 9, "labelcolor": self.colours.actual, "handlelength": 1.6, "columnspacing": 1.3}
@@ -167,7 +186,7 @@ class Sheet:
 
     def _head_figure(self, title: str, note: str, strong: Style, faint: Style) -> None:
         figure, (width, body) = self.figure, self.figure.get_size_inches()
-        legend, keys = self._legend(figure, width - 0.3, "upper left")
+        legend, keys = self._legend(figure, self._room(), "upper left")
         words, left = 0.42 + 0.175 * len(note.splitlines()), 0.14 / width
         height = body + words + keys + 0.04
         figure.set_size_inches(width, height)
@@ -179,7 +198,7 @@ class Sheet:
 
     def _head_axes(self, title: str, note: str, strong: Style, faint: Style) -> None:
         figure, ax = self.figure, self.axes[0]
-        legend, keys = self._legend(ax, ax.bbox.width / figure.dpi, "lower left")
+        legend, keys = self._legend(ax, self._room(), "lower left")
         if legend:
             legend.set_bbox_to_anchor((0, 1), ax.transAxes + ScaledTranslation(0, 0.08, figure.dpi_scale_trans))
         self.write(ax, note, (0, 1), (0, 4 + 72 * keys), va="bottom", **faint)
@@ -194,10 +213,10 @@ class Sheet:
 
     def finish(self, title: str, *notes: str) -> Figure:
         "The figure, with its heading."
-        room = self.figure.get_figwidth() - 0.3 if self.own else self.axes[0].bbox.width / self.figure.dpi
+        room = self._room()
         (self._head_figure if self.own else self._head_axes)(
-            short(title, int(room * (9 if self.own else 10.5))),
-            fill(" ".join(filter(None, notes)), max(int(room * 14.5), 20)),
+            _cut_to(short(title, 120), room, 12 if self.own else 11),
+            fill(" ".join(filter(None, notes)), max(int(room * 14.5), 16)),
             {"color": self.colours.actual, "fontweight": "bold", **PLAIN},
             {"color": self.colours.muted, "fontsize": 9, "linespacing": 1.3, **PLAIN},
         )

@@ -56,7 +56,7 @@ class _Dates(dates.ConciseDateFormatter):
 
 
 def _most_ticks(ax: Axes) -> int:
-    return int(np.clip(ax.bbox.width / ax.figure.dpi * 1.7, 4, 11))
+    return int(np.clip(ax.bbox.width / ax.figure.dpi * 1.7, 5, 11))
 
 
 def date_ticks(ax: Axes, zone: Any) -> None:
