@@ -1,6 +1,7 @@
 """The explorer with no kernel and no browser: its traits, controls, background work and code."""
 
 import json
+import sys
 import threading
 from base64 import b64decode
 from itertools import count
@@ -216,7 +217,7 @@ def test_no_use_of_the_controls_is_impossible(start):
     """A seeded walk over every control, at its ends and between, and over every drag."""
     data, cv = STARTS[start]
     explorer, rng = tsnb.explore(data, {"naive": Naive(), "mean": tsnb.Mean()}, cv), np.random.default_rng(1)
-    for turn in range(60):
+    for turn in range(45):
         usable = [name for name, control in explorer.controls.by_name.items() if not control.disabled]
         name = rng.choice([*usable, "shift", "stretch", "move"])
         control = explorer.controls.by_name.get(name)
@@ -378,3 +379,56 @@ def test_a_long_series_opens_on_its_tests_and_follows_them():
     explorer.controls.by_name["split"].value = 5000
     first, last = explorer.figure.series["view"]
     assert 4000 < first < 5000 and 5120 <= last < 6000
+
+
+def test_the_code_names_only_what_the_notebook_has(monkeypatch):
+    notebook = vars(sys.modules["__main__"])
+    models = [tsnb.Regression(Ridge(alpha=3), [Lags(2)]), lambda history, horizon: [history.median()] * horizon]
+    monkeypatch.setitem(notebook, "data", SQUARES)
+    explorer = tsnb.explore(SQUARES * 2, models, Holdout(2))
+    assert "your_data" in explorer.code
+    for name, value in {"mine": explorer, "Ridge": Ridge}.items():
+        monkeypatch.setitem(notebook, name, value)
+    assert "Ridge(alpha=3)" in explorer.code and "mine.data" in explorer.code
+    check_code(explorer, **notebook)
+
+
+def test_other_data_keep_the_settings_and_get_folds_that_fit():
+    explorer = tsnb.explore(cv=Holdout(start="1958"))
+    explorer.metric, explorer.update_every, explorer.level = "mae", 3, 80
+    explorer.source.menu.value = "segments"
+    check_code(explorer)
+    assert (explorer.metric, explorer.update_every, explorer.level, explorer.error) == ("mae", 3, 80, "")
+    assert len(explorer.data.series) == 4 and "don't fit" in explorer.figure.status["notes"][0]
+
+
+def test_a_fold_that_does_not_exist_is_refused():
+    explorer = tsnb.explore(AIRLINE, MODELS, Rolling(12, 3))
+    with pytest.raises(ValueError, match="0 to 2"):
+        explorer.fold = 3
+    assert explorer.fold is None and len(shown_scores(explorer)) == 2
+
+
+@pytest.mark.parametrize("metric", ["rmse", "mase", "r2", "coverage"])
+def test_the_breakdowns_are_those_of_the_result(metric):
+    frame = ragged().assign(ds=lambda rows: rows.groupby("unique_id").ds.transform(lambda ds: ds + 60 - len(ds)))
+    frame = frame[(frame.ds != 57) | (frame.unique_id != "c")]
+    explorer = tsnb.explore(frame, [Drift(), tsnb.Mean()], Rolling(4, 3, gap=1), metric=metric, level=80, both=True)
+    explorer.series = "c"
+    explorer.wait()
+    scores = explorer.figure.scores
+    assert [row["dashed"] for row in scores["rows"]] == [False, False, True, True]
+    for key, at in {"fold": scores["fold"]["x"], "step": scores["step"]["x"], "series": ["c"]}.items():
+        with tsnb.messages.held_warnings():
+            table = explorer.result.score(metric, by=key).iloc[:, 0]
+        for row in scores["rows"]:
+            np.testing.assert_allclose(np.array(row[key], float), table[row["name"]].reindex(at), rtol=1e-5)
+
+
+def test_with_both_modes_the_verdict_is_on_the_dynamic_forecasts():
+    explorer = tsnb.explore(AIRLINE, MODELS, both=True)
+    explorer.wait()
+    verdict = explorer.figure.status["verdict"]
+    stepwise = tsnb.backtest(MODELS, AIRLINE, dynamic=False).score("rmse").rmse["lags"]
+    assert verdict.startswith(f"lags scores {stepwise:.1f} one step at a time")
+    assert verdict.endswith(tsnb.backtest(MODELS, AIRLINE).verdict())

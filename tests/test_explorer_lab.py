@@ -12,8 +12,8 @@ from playwright.sync_api import expect
 import tsnb
 from tsnb import Fold, Holdout, Rolling
 
-pytestmark = pytest.mark.browser
-expect.set_options(timeout=30_000)
+pytestmark = [pytest.mark.browser, pytest.mark.xdist_group("lab")]  # one server for them all
+expect.set_options(timeout=60_000)
 
 AIRLINE = tsnb.datasets.airline()
 MODELS = {"seasonal": tsnb.SeasonalNaive(), "lags": tsnb.Linear([tsnb.Lags(13)])}
@@ -58,13 +58,13 @@ def slider(page, label):
     return page.locator(".widget-slider").filter(has_text=re.compile(f"^{label}"))
 
 
-def type_into(page, label, value):
-    readout = slider(page, label).locator(".widget-readout")
-    before = page.locator(".tsnb-code code").inner_text()
+def type_into(notebook, label, value):
+    page = notebook.page
+    readout, before = slider(page, label).locator(".widget-readout"), page.locator(".tsnb-code code").text_content()
     readout.fill(str(value))
     readout.press("Enter")
     expect(page.locator(".tsnb-code code")).not_to_have_text(before)
-    page.wait_for_timeout(100)  # new bounds for another slider would wipe what is typed into it
+    notebook.ask("explorer._draw()")  # it waits for the controls, whose new bounds would wipe what is typed next
 
 
 def choose(page, label, option):
@@ -118,11 +118,45 @@ def expect_backtest(page, cv, metric="rmse", models=MODELS, **arguments):
         assert np.polyval(to_value, line[:, 1]) == pytest.approx(rows.forecast.to_numpy(), abs=0.5)
 
 
+FLAWS = """(root) => {
+    const box = (node) => node.getBoundingClientRect(), found = [];
+    const all = (selector) => [...root.querySelectorAll(selector)].filter((node) => box(node).width);
+    for (const node of all("label, button, .widget-readout, .tsnb-row span, .tsnb-head strong, .tsnb-message")) {
+        if (node.scrollWidth > node.clientWidth + 1) found.push(`${node.textContent} is clipped`);
+    }
+    const apart = all("label, button, select, .widget-readout, svg text");
+    for (const [i, one] of apart.entries()) {
+        for (const other of apart.slice(i + 1)) {
+            const [a, b] = [box(one), box(other)];
+            const across = Math.min(a.right, b.right) - Math.max(a.left, b.left);
+            const down = Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top);
+            if (across > 2 && down > 4) found.push(`${one.textContent} overlaps ${other.textContent}`);
+        }
+    }
+    return found;
+}"""
+
+
+def expect_tidy(page):
+    """The whole explorer fits in the window, and none of its labels is clipped or lies on another."""
+    expect(page.locator(".tsnb-verdict")).to_contain_text("RMSE")
+    page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    room = page.locator(".jp-WindowedPanel-outer").bounding_box()
+    assert page.locator(".tsnb").bounding_box()["height"] < room["height"]
+    assert page.locator(".tsnb").evaluate(FLAWS) == []
+
+
 def test_it_fits_a_laptop_screen_in_both_themes(lab):
     page = show(lab, "import tsnb; tsnb.explore()")
     expect(page.locator(".tsnb-verdict")).to_contain_text("Autoregression")
-    box, room = page.locator(".tsnb").bounding_box(), page.locator(".jp-WindowedPanel-outer").bounding_box()
-    assert room["y"] < box["y"] and box["y"] + box["height"] < room["y"] + room["height"]
+    expect(page.locator(".jp-FileBrowser")).to_be_visible()
+    expect_tidy(page)
+    page.get_by_role("button", name="Both").click()
+    page.get_by_role("button", name="More").click()
+    choose(page, "Data", "segments")
+    expect(page.locator(".tsnb-verdict")).to_contain_text("4 series")
+    expect(page.get_by_role("columnheader", name="one step")).to_be_visible()
+    expect_tidy(page)
     expect(page.locator(".tsnb-actual")).to_have_css("stroke", "rgb(34, 39, 46)")
     lab.command("apputils:change-theme", theme="JupyterLab Dark")
     expect(page.locator(".tsnb-actual")).to_have_css("stroke", "rgb(227, 230, 234)")
@@ -149,7 +183,8 @@ def test_every_control(lab):
     page = show(lab, OPEN)
     slider(page, "Split").get_by_role("slider").press("ArrowLeft")
     expect_backtest(page, Rolling(12, 3, end="1960-11-01"))
-    type_into(page, "Horizon", 8)
+    expect(page.get_by_role("slider", name="Split (months of history)")).to_be_focused()
+    type_into(lab, "Horizon", 8)
     page.get_by_role("button", name="One step").click()
     choose(page, "Metric", "MASE")
     expect_backtest(page, Rolling(8, 3, end="1960-11-01"), "mase", dynamic=False)
@@ -159,7 +194,7 @@ def test_every_control(lab):
     page.get_by_role("button", name="Every k").click()
     expect(page.locator(".tsnb-code")).to_contain_text("update_every=2")
     for label, value in {"Folds": 4, "Stride": 10, "Window": 60, "Gap": 2, "Every k": 3}.items():
-        type_into(page, label, value)
+        type_into(lab, label, value)
     choose(page, "Refit", "Never")
     choose(page, "Interval", "80%")
     choose(page, "Metric", "coverage")
@@ -205,6 +240,8 @@ def test_hovering_and_zooming(lab):
     point_at(47)
     page.mouse.up()
     expect(page.locator(".tsnb-caption")).to_have_text("Jan 1951 to Dec 1952")
+    page.mouse.wheel(plot["width"] * 11.5 / 24, 0)
+    expect(page.locator(".tsnb-caption")).to_have_text("Jan 1952 to Dec 1953")
     page.get_by_role("button", name="Show the whole series").click()
     expect(page.locator(".tsnb-caption")).to_have_text("")
 
@@ -238,13 +275,13 @@ def picky(actual, forecast):
     if 81 in actual:
         raise KeyError("<b>81</b>")
     return np.abs(actual - forecast).mean()
-tsnb.explore(data, tsnb.Naive(), tsnb.Rolling(2, 1, end="2024-01-08"), metric=picky)"""
+(explorer := tsnb.explore(data, tsnb.Naive(), tsnb.Rolling(2, 1, end="2024-01-08"), metric=picky))"""
     page = show(lab, SQUARES + picky)
     expect(score_of(page, "Naive")).to_have_text("20.50")
-    type_into(page, "Split", 8)
+    type_into(lab, "Split", 8)
     expect(page.locator(".tsnb-error")).to_have_text("KeyError: '<b>81</b>'")
     expect(score_of(page, "Naive")).to_have_count(0)
-    type_into(page, "Split", 10)
+    type_into(lab, "Split", 10)
     expect(score_of(page, "Naive")).to_have_text("32.50")
     expect(page.locator(".tsnb-error")).to_have_count(0)
     choose(page, "Metric", "ME")
@@ -258,9 +295,9 @@ gate = threading.Event()
 def slow(history, horizon):
     gate.wait()
     return [0] * horizon
-tsnb.explore(data, [slow, tsnb.Naive()], tsnb.Rolling(2, 1, end="2024-01-08"), metric="mae")"""
+(explorer := tsnb.explore(data, [slow, tsnb.Naive()], tsnb.Rolling(2, 1, end="2024-01-08"), metric="mae"))"""
     page = show(lab, SQUARES + slow)
-    type_into(page, "Split", 10)
+    type_into(lab, "Split", 10)
     expect(score_of(page, "Naive")).to_have_text("32.50")
     expect(page.get_by_role("progressbar", name="Fitting slow")).to_be_visible()
     lab.ask("gate.set()")
@@ -289,6 +326,7 @@ def test_an_upload_with_names_that_stay_text(lab, tmp_path):
     expect(page.locator(".tsnb-head strong")).to_have_text(name)
     page.get_by_role("button", name="Next series").click()
     expect(page.locator(".tsnb-head strong")).to_have_text("1")
+    expect(page.get_by_role("button", name="Next series")).to_be_focused()
     expect(page.locator(".tsnb img, .tsnb mjx-container")).to_have_count(0)
 
 
@@ -304,6 +342,7 @@ def test_notebook_7_and_the_saved_picture(chromium, server):
     expect_backtest(page, Rolling(12, 3))
     drag(page, ".tsnb-split .tsnb-knob", -12)
     expect_backtest(page, Rolling(12, 3, end="1959-12-01"))
+    expect_tidy(page)
     page.evaluate("jupyterapp.shell.currentWidget.context.save()")
     notebook.close()
     (output,) = json.loads(notebook.file.read_text())["cells"][0]["outputs"]

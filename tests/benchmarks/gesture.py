@@ -1,6 +1,6 @@
 """From a gesture to the new picture, in JupyterLab under Chromium: the explorer against `ipywidgets.interact`.
 
-    python tests/benchmarks/gesture.py
+    python tests/benchmarks/gesture.py [airline] [bike] [million]
 
 Each gesture moves the split to a place that hasn't been seen, so nothing comes from a cache. The clock runs in the
 browser, from the input event until the frame that holds the new folds, forecasts and scores has been painted. The
@@ -25,7 +25,7 @@ MOST_MS, LEAST_GAIN = 50, 5
 CASES = {
     "airline": ("tsnb.datasets.airline()", "tsnb.Lags(13)", 12),
     "bike": ("tsnb.datasets.bike()", "tsnb.Lags([1, 2, 3, 24, 25, 168])", 24),
-    "a million points": (
+    "million": (
         "tsnb.Panel(np.random.default_rng(0).normal(size=10**6).cumsum(), season=24)",
         "tsnb.Lags(3)",
         24,
@@ -120,9 +120,11 @@ def main():
     with tempfile.TemporaryDirectory() as folder, jupyter_server(folder) as server, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         notebook, missed = Notebook(browser, server), []
+        notebook.page.unroute_all()  # a route turns off the cache, and JupyterLab asks for its icon at every gesture
         print(f"Median (worst) ms of {GESTURES} gestures, on {os.cpu_count()} cores at load {os.getloadavg()[0]:.1f}")
         print(f"{'':18}{'drag':>12}{'slider':>12}{'interact':>12}   interact / the slower of the two")
-        for name, (data, lags, horizon) in CASES.items():
+        for name in sys.argv[1:] or CASES:
+            data, lags, horizon = CASES[name]
             set_up = SET_UP.format(data=data, lags=lags, horizon=horizon)
             explore = f"{set_up}explorer = tsnb.explore(data, models, cv)\nexplorer"
             drag, slider = by_drag(notebook, explore), by_key(notebook, explore, ".tsnb-scores")

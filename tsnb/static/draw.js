@@ -15,6 +15,12 @@ export function fill(node, ...children) {
   node.replaceChildren(...children.flat(Infinity).filter((child) => child != null && child !== false));
 }
 
+/** The same, but only if they differ: that saves a layout, and keeps what the reader has selected. */
+export function refill(node, ...children) {
+  const fresh = html("div", {}, children);
+  if (fresh.innerHTML !== node.innerHTML) fill(node, [...fresh.childNodes]);
+}
+
 export function html(tag, attributes = {}, ...children) {
   return filled(document.createElement(tag), attributes, children);
 }

@@ -1,7 +1,7 @@
 // The whole figure. It draws the scene that it is shown and reports gestures; it works nothing out.
 
 import { chartFrame, chartMarks } from "./chart.js";
-import { createTooltip, fill, html, svg } from "./draw.js";
+import { createTooltip, fill, html, refill, svg } from "./draw.js";
 import { watchPointer } from "./gestures.js";
 import { createBreakdown, rankingRows } from "./scores.js";
 
@@ -20,10 +20,10 @@ function createHeading(can, report) {
     const whole = series.view[0] === 0 && series.view[1] === series.length - 1;
     const label = whole ? "Zoom in on the tests; or drag across the series" : "Show the whole series";
     wanted = whole ? "tests" : [0, series.length - 1];
-    Object.assign(zoom, { textContent: whole ? "Zoom in" : "Show all", title: label, ariaLabel: label });
-    Object.assign(title, { textContent: series.title, title: series.title });
+    refill(Object.assign(zoom, { title: label, ariaLabel: label }), whole ? "Zoom in" : "Show all");
+    refill(Object.assign(title, { title: series.title }), series.title);
     for (const arrow of arrows) arrow.hidden = series.count < 2;
-    fill(
+    refill(
       caption,
       [plan?.note, ...series.notes].filter(Boolean).map((note) => html("small", {}, note)),
     );
@@ -79,7 +79,7 @@ export function createFigure(parent, can, report) {
   const root = html("div", { class: "tsnb-figure tex2jax_ignore mathjax_ignore" });
   const tooltip = createTooltip(root);
   const [marks, overlay] = [svg("g"), svg("g", { class: "tsnb-overlay" })];
-  const canvas = svg("svg", { class: "tsnb-chart", role: "img" }, marks, overlay);
+  const canvas = svg("svg", { class: `tsnb-chart${can.shift ? " tsnb-shifts" : ""}`, role: "img" }, marks, overlay);
   const head = createHeading(can, report);
   const keys = html("div", { class: "tsnb-legend" });
   const ranking = html("div", { class: "tsnb-ranking", role: "table", "aria-label": "Models, best first" });
@@ -105,13 +105,14 @@ export function createFigure(parent, can, report) {
 
   const scene = {};
   let frame = null;
+  const sizes = new Map(); // as last observed, since measuring during a redraw would lay the page out twice
 
   function drawCharts() {
-    const [size, ...sizes] = [canvas, ...breakdowns.map((b) => b.canvas)].map((node) => node.getBoundingClientRect());
-    if (!size.width) return; // not on the page yet
+    const size = sizes.get(canvas.parentNode);
+    if (!size?.width || !scene.series) return; // not on the page yet
     frame = chartFrame(scene, size.width, size.height);
     fill(marks, chartMarks(frame, scene, can));
-    for (const [i, breakdown] of breakdowns.entries()) breakdown.draw(scene, sizes[i]);
+    for (const { canvas, draw } of breakdowns) draw(scene, sizes.get(canvas.parentNode) ?? { height: 0 });
   }
 
   function show(parts) {
@@ -122,18 +123,21 @@ export function createFigure(parent, can, report) {
     root.classList.toggle("tsnb-judging", scene.status.judging);
     root.setAttribute("aria-busy", scene.status.pending.length > 0);
     canvas.setAttribute("aria-label", `${scene.series.title}. ${scene.plan?.summary ?? ""}`);
-    if ("series" in parts || "plan" in parts) head.draw(scene);
-    fill(keys, legend(scene, can));
-    fill(ranking, rankingRows(scene));
-    fill(words, message(scene));
-    if (code.textContent !== scene.code) fill(code, scene.code);
+    head.draw(scene);
+    refill(keys, legend(scene, can));
+    refill(ranking, rankingRows(scene));
+    refill(words, message(scene));
+    refill(code, scene.code);
     if (Object.keys(parts).some((part) => part !== "status")) drawCharts();
   }
 
   watchPointer({ canvas, overlay, tooltip, can, report, current: () => ({ frame, scene }) });
   ranking.addEventListener("pointerover", (event) => spotlight(root, event.target.closest(".tsnb-row")?.dataset.label));
   ranking.addEventListener("pointerleave", () => spotlight(root, null));
-  const resizing = new ResizeObserver(() => scene.series && drawCharts());
-  for (const { parentNode } of [canvas, breakdowns[1].canvas]) resizing.observe(parentNode);
+  const resizing = new ResizeObserver((entries) => {
+    for (const { target, contentRect } of entries) sizes.set(target, contentRect);
+    drawCharts();
+  });
+  for (const { parentNode } of root.querySelectorAll("svg")) resizing.observe(parentNode);
   return { show, close: () => resizing.disconnect() };
 }
