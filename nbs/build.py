@@ -33,8 +33,10 @@ NBS = Path(__file__).resolve().parent
 PROC, DOCS = NBS.parent / "_proc", NBS.parent / "_docs"
 GUIDES = "own_data own_model many_series tuning_study coming_from metrics speed clusters limits contributing"
 # Each notebook gets a new process, forked from one that has these loaded: importing takes longer than most notebooks.
-PRELOADED = "execnb.shell ipywidgets pandas seaborn sklearn.ensemble sklearn.linear_model statsmodels.tsa.api"
+PRELOADED = "execnb.shell ipywidgets nbformat pandas seaborn sklearn.ensemble sklearn.linear_model statsmodels.tsa.api"
 SOLUTION = re.compile(r"(.*<details>.*?)```python\n(.*?)\n```(.*)", re.S)
+IN_JUPYTER = """*This notebook needs the `tsnb` package. Run its cells in order. Take `.inline(...)` off the end of a live figure
+to get the full explorer, with every control.*"""
 NO_QUARTO = """The site needs Quarto 1.6 or later. Get it from https://quarto.org/docs/get-started/, or from conda-forge:
 
     micromamba create -n quarto -c conda-forge quarto
@@ -80,7 +82,8 @@ class Page:
         file, image = f"{self.name.name}_{self.figures}.webp", Image.open(BytesIO(b64decode(png)))
         image.save(PROC / self.name.parent / file, lossless=True, method=1, quality=25)
         size = f'width="{image.width // 2}" height="{image.height // 2}"'
-        return f'<div class="output"><img src="{file}" {size} alt="The figure that the code above draws"></div>'
+        tag = f'<img src="{file}" {size} alt="The figure that the code above draws">'
+        return fenced(f'<div class="output"><a href="{file}">{tag}</a></div>', "{=html}")  # a tap enlarges it
 
     def output(self, output):
         data = {kind: "".join(value) for kind, value in output.get("data", {}).items() if "json" not in kind}
@@ -93,10 +96,20 @@ class Page:
         if "image/png" in data:
             return self.picture(data["image/png"])
         text = re.sub(r"\x1b\[[0-9;]*m", "", "".join(output.get("text", data.get("text/plain", ""))))
-        if output.get("name") == "stderr":  # a warning is shown without its file and line, and a progress bar not at all
+        if (
+            output.get("name") == "stderr"
+        ):  # a warning is shown without its file and line, and a progress bar not at all
             text = "\n".join(re.findall(r"\w*Warning: .*", text))
         kind = "output warned" if output.get("name") == "stderr" else "output"
         return fenced(f'<pre class="{kind}">{escape(text.rstrip())}</pre>', "{=html}") if text.strip() else ""
+
+    def exported(self, code):
+        "A page with public names is for looking things up, so its source is folded. The others are for reading it."
+        if code.startswith(("import ", "from ")):
+            return [folded(code, "Imports")]
+        if reference.has_cards(self.name.name):
+            return [*reference.cards(self.name.name, code), folded(code, "Source")]
+        return [fenced(code, "{.python .exported}")]
 
     def code(self, source):
         told, code = directives(source)
@@ -107,9 +120,7 @@ class Page:
         if "hide" in told or not shown.strip():
             return []
         if "export" in told:
-            cards = reference.cards(self.name.name, code)
-            label = "Source" if cards else "Imports" if code.startswith(("import ", "from ")) else None
-            return [*cards, folded(code, label) if label else fenced(code, "{.python .exported}")]
+            return self.exported(code)
         block = folded(shown, "Code") if "code-fold: true" in told else fenced(shown, "python")
         return [block] * ("echo: false" not in told) + [self.output(output) for output in outputs]
 
@@ -117,7 +128,9 @@ class Page:
         if self.teaches and (solution := SOLUTION.fullmatch(text)):
             return [*self.prose(solution[1]), *self.code(solution[2]), *self.prose(solution[3])]
         text = re.sub(r"(\]\((?!http)[^)]+)\.ipynb", r"\1.qmd", text)
-        return [re.sub(r"^> - \[ \] (.*)", r'> - <label><input type="radio" name="guess"> \1</label>', text, flags=re.M)]
+        return [
+            re.sub(r"^> - \[ \] (.*)", r'> - <label><input type="radio" name="guess"> \1</label>', text, flags=re.M)
+        ]
 
     def handout(self):
         "Write the notebook for readers, who may have other versions of the libraries: it has none of the checks."
@@ -133,6 +146,7 @@ class Page:
                 cells.append(new_markdown_cell(exercise.strip()))
                 if solution:
                     cells += [new_code_cell("# Your answer"), new_markdown_cell(fold + solution)]
+        cells.insert(1, new_markdown_cell(IN_JUPYTER))
         kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
         nbformat.write(new_notebook(cells=cells, metadata=kernel), PROC / f"{self.name}.ipynb")
         return f'<a class="download" href="{self.name.name}.ipynb" download>Download this lesson as a notebook</a>'

@@ -24,6 +24,18 @@ LAYERS = {
 RETURNED = ["fitting.Fit", "fitting.Forecast", "widgets.explorer.Explorer"]
 WITH_MEMBERS = ["Panel", "Backtest", "Fit", "Forecast", "Explorer"]
 SPLITTER = ["table", "split", "get_n_splits"]
+INNER = ["between", "numbers_of"]  # members that work on positions, for tsnb's own use
+# Arguments that mean the same wherever they have no comment of their own.
+USUAL = {
+    "data": "a Panel, or anything that makes one",
+    "metric": 'a name such as `"mae"`, or a function of the actual values and the forecasts',
+    "series": "a label, or a list of labels",
+    "path": "the file to write",
+    "q": "a quantile, between 0 and 1",
+    "X": "the table of features, with its rows in order of time",
+    "y": "not used; scikit-learn passes it",
+    "groups": "not used; scikit-learn passes it",
+}
 
 
 @cache
@@ -55,7 +67,9 @@ def comments(thing):
         for name in owner.__qualname__.split("."):
             node = [child for child in node.body if getattr(child, "name", None) == name][-1]
         fields = [n for n in node.body if isinstance(n, ast.AnnAssign)] if inspect.isclass(owner) else []
-        calls = [n for n in [node, *node.body] if isinstance(n, ast.FunctionDef) and (n is node or n.name == "__init__")]
+        calls = [
+            n for n in [node, *node.body] if isinstance(n, ast.FunctionDef) and (n is node or n.name == "__init__")
+        ]
         for each in [*fields, *(n for call in calls for n in ast.walk(call.args) if isinstance(n, ast.arg))]:
             if comment := re.search(r"  # (?!type:|noqa)(.*)", "\n".join(lines[each.lineno - 1 : each.end_lineno])):
                 found[each.arg if isinstance(each, ast.arg) else each.target.id] = comment[1]
@@ -76,26 +90,36 @@ def members(name, thing):
         return {member: getattr(tsnb.splits.Splitter, member) for member in SPLITTER}
     own = vars(thing).items() if name in WITH_MEMBERS else ()
     kinds = property, cached_property, type(members)
-    return {member: x for member, x in own if member[0] != "_" and isinstance(x, kinds) and x.__doc__}
+    return {member: x for member, x in own if member[0] != "_" and member not in INNER and isinstance(x, kinds)}
 
 
 def _summary(thing):
-    return " ".join((inspect.getdoc(thing) or "").split())
+    "Its own docstring: neither an inherited one, nor the signature that a dataclass puts in place of none."
+    text = " ".join((thing.__doc__ or "").split())
+    return "" if text.startswith(f"{getattr(thing, '__name__', '')}(") else text
+
+
+def _rows(name, thing):
+    "The description of each argument; or for a result, of each attribute."
+    parameters = arguments(thing)
+    described = comments(thing) if parameters or inspect.isclass(thing) else {}
+    described |= comments(tsnb.read) if name == "read_table" else {}
+    if name not in WITH_MEMBERS[1:]:
+        return {p.name: (USUAL | described).get(p.name, "") for p in parameters or ()}
+    described |= {key: trait.help for key, trait in thing.class_own_traits().items()} if name == "Explorer" else {}
+    return {f".{key}": text for key, text in described.items() if key[0] != "_"}
 
 
 def _card(name, thing, level):
     parameters = arguments(thing)
-    call = name + ("" if parameters is None else str(inspect.Signature(parameters)))
-    described = comments(thing) if parameters or inspect.isclass(thing) else {}
-    rows = {p.name: described.get(p.name, "") for p in parameters or ()}
-    if name in WITH_MEMBERS[1:]:
-        traits = thing.class_own_traits() if name == "Explorer" else {}
-        rows = {f".{key}": text for key, text in described.items() if key[0] != "_"}
-        rows |= {f".{key}": trait.help for key, trait in traits.items()}
-    listed = "".join(f"`{key}`\n:   {text}\n\n" for key, text in rows.items())
-    signature = f'<p class="signature"><code><b>{name}</b>{escape(call[len(name) :])}</code></p>'
-    heading = f"{'#' * level} {name} {{#{name} .name}}"
-    return f"{heading}\n\n```{{=html}}\n{signature}\n```\n\n{_summary(thing)}\n\n{listed}"
+    listed = "".join(f"`{key}`\n:   {text}\n\n" for key, text in _rows(name, thing).items())
+    call = f'<p class="signature"><code><b>{name}</b>{escape(str(inspect.Signature(parameters)))}</code></p>'
+    signature = "" if parameters is None else f"```{{=html}}\n{call}\n```\n\n"
+    return f"{'#' * level} {name} {{#{name} .name}}\n\n{signature}{_summary(thing)}\n\n{listed}"
+
+
+def has_cards(page):
+    return any(_page_of(thing.__module__) == page for thing in public().values())
 
 
 def cards(page, code):
@@ -125,3 +149,13 @@ def index():
         "so it also shows why the code is as it is, with examples that run as tests."
     )
     return [opening, *(block for first, layer in LAYERS.items() for block in (f"## {layer}", *rows[first]))]
+
+
+def undescribed():
+    "The public names, members and arguments that have no description."
+    found = []
+    for owner, thing in public().items():
+        for name, each in {owner: thing, **{f"{owner}.{key}": x for key, x in members(owner, thing).items()}}.items():
+            found += [name] * (not _summary(each))
+            found += [f"{name}({key})" for key, text in _rows(name, each).items() if not text]
+    return found

@@ -111,3 +111,11 @@ def test_an_interrupt_leaves_no_workers(tmp_path):
         assert kernel.stdout.readline() == "stopped\n"
         assert psutil.wait_procs(busy, timeout=30)[1] == []
         kernel.communicate("\n")
+
+
+def test_lightgbm_keeps_to_a_worker_s_share_of_the_threads(monkeypatch):
+    from lightgbm import LGBMRegressor
+
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")  # as joblib and Dask set it in their workers
+    fits = tsnb.fit(Regression(LGBMRegressor(n_estimators=2), [Lags(7)], pool=True), DATA)
+    assert fits.estimator().booster_.params["num_threads"] == 0  # LightGBM's way to say "as OpenMP allows"

@@ -54,8 +54,15 @@ class Fitted:
 
     def describe(self) -> dict[str, Any]:
         if self.details is None:
-            self.details = self.trained.describe() if self.trained else {}
+            self.details = _described(self.trained) if self.trained else {}
         return self.details
+
+
+def _described(trained: Trained) -> dict[str, Any]:
+    try:
+        return trained.describe()
+    except Exception:  # an estimator that can't predict has no in-sample figures, and `.failures` says why
+        return {}
 
 
 def _work(piece: Piece, away: bool, strict: bool = False) -> tuple[Array | None, dict[int, str], dict[str, Any], Any]:
@@ -78,7 +85,7 @@ def _work(piece: Piece, away: bool, strict: bool = False) -> tuple[Array | None,
     if piece.keep or (piece.describe and (trained.light or piece.few) and not away):
         record["trained"] = trained
     elif piece.describe:
-        record["details"] = trained.describe()
+        record["details"] = _described(trained)
     return forecasts, errors, record, trained.notes
 
 # %% ../nbs/api/42_engine.ipynb #90fcb28f

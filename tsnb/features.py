@@ -151,7 +151,7 @@ def calendar_part(dates: pd.DatetimeIndex, part: str) -> Array:
 class Calendar:
     "Parts of each row's date: minute, hour, weekday, weekend, day, dayofyear, week, month, quarter or year."
 
-    parts: tuple[str, ...]
+    parts: tuple[str, ...]  # one or more of those names
     dummies: bool = False  # a column for each level, instead of one number
 
     def __init__(self, *parts: str, dummies: bool = False) -> None:
@@ -236,7 +236,7 @@ class Trend:
 class Known:
     "Columns that are known ahead of time. Text and series keys become dummies."
 
-    columns: tuple[Hashable, ...]
+    columns: tuple[Hashable, ...]  # their names, one by one
 
     def __init__(self, *columns: Hashable) -> None:
         if not columns or any(isinstance(column, list) for column in columns):

@@ -122,7 +122,8 @@ def _symmetric(s: Sample) -> Array:
 
 def _median(s: Sample) -> Array:
     groups = np.repeat(np.arange(len(s.starts)), s.sizes)
-    return pd.Series(np.abs(s.error)).groupby(groups).median(skipna=False).to_numpy()
+    medians = pd.Series(np.abs(s.error)).groupby(groups).median().to_numpy()
+    return np.where(np.isnan(s.mean(s.error)), np.nan, medians)
 
 
 def _autocorrelation(s: Sample) -> Array:

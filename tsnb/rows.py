@@ -19,7 +19,7 @@ from .specs import Array
 
 # %% ../nbs/api/14_rows.ipynb #83a57a26
 def _codes(data: Flat, name: Hashable) -> Array:
-    return data.cached(("codes", name), lambda: pd.factorize(data.column(name))[0])
+    return data.cached(("codes", name), lambda: data.column(name).factorize()[0])
 
 
 def is_known(data: Flat, name: Hashable) -> bool:

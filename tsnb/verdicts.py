@@ -130,6 +130,8 @@ def _winner(ranking: Ranking, folds: str) -> str:
     against = "" if np.isnan(skill) else f", {margin} {'below' if skill > 0 else 'above'} {naive}"
     if same := np.isclose(score, baseline, rtol=1e-9, atol=0):  # beside others, "nothing beats it" says as much
         against = f", the same as {naive}" * (len(scores) == 1)
+    if promised := metric.name.startswith("coverage_"):
+        against = f", where {metric.better:g} is promised"
     most = {(1, -1): "lowest", (-1, 1): "highest"}.get(tuple(metric.badness([1.0, -1.0])), "best")
     said = f"{name} has the {most} {_label(metric)} over {folds} ({figure(scores.iloc[0])}{against})."
     if len(scores) == 1:
@@ -137,7 +139,7 @@ def _winner(ranking: Ranking, folds: str) -> str:
     table = ranking.against_baseline.dropna(subset=["score", "baseline"])
     theirs = metric.badness(table.baseline)
     beaten = (metric.badness(table.score) < theirs - 1e-9 * np.abs(theirs)).any()
-    if len(table) and not beaten and not (same and len(scores) == 1):
+    if len(table) and not (beaten or promised or (same and len(scores) == 1)):
         said += f" {'Nothing beats' if len(scores) > 1 else 'It does not beat'} {naive}."
     return said
 

@@ -1,4 +1,4 @@
-"""Take the README's picture of the explorer, in a real JupyterLab.
+"""Take the README's picture of the explorer, in a real JupyterLab. It looks best with the font Inter.
 
 python tests/benchmarks/screenshot.py
 """
@@ -28,7 +28,7 @@ tsnb.explore(data, models, tsnb.Rolling(horizon=12, folds=5), level=80)"""
 def main():
     with tempfile.TemporaryDirectory() as folder, jupyter_server(folder) as server, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        notebook = Notebook(browser, server, device_scale_factor=2)
+        notebook = Notebook(browser, server, device_scale_factor=1.5)
         page = notebook.page
         page.set_viewport_size({"width": 1400, "height": 760})
         notebook.run(CELL)
@@ -38,9 +38,7 @@ def main():
         page.mouse.move(plot["x"] + plot["width"] * 90.5 / 144, plot["y"] + 50)
         image = Image.open(BytesIO(page.locator(".tsnb").screenshot()))
         notebook.close()
-    image.convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(
-        PICTURE, optimize=True
-    )
+    image.save(PICTURE, optimize=True)
 
 
 if __name__ == "__main__":

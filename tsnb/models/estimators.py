@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['fresh', 'name_of', 'accepts_nan', 'for_quantile', 'is_linear', 'predictor']
 
-# %% ../../nbs/api/23_estimators.ipynb #202a40a2
+# %% ../../nbs/api/23_estimators.ipynb #09534537
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial, reduce
@@ -27,9 +28,16 @@ def fresh(estimator: Any) -> Any:
             **{n: 0 for n, value in parameters.items() if n.endswith("random_state") and value is None}
         )
         last = _last_step(estimator)
-        if _library(last) == "lightgbm" and not {"verbose", "verbosity"} & set(last.get_params()):
-            last.set_params(verbose=-1)
+        if _library(last) == "lightgbm":
+            _calm(last)
     return estimator
+
+
+def _calm(lightgbm: Any) -> None:
+    if not {"verbose", "verbosity"} & set(lightgbm.get_params()):
+        lightgbm.set_params(verbose=-1)
+    if lightgbm.n_jobs is None and "OMP_NUM_THREADS" in os.environ:  # None takes every core, even in a worker
+        lightgbm.set_params(n_jobs=0)
 
 
 def _last_step(estimator: Any) -> Any:

@@ -189,8 +189,8 @@ class _Undone(Wrapped):
 class Transformed(Wrapper):
     "A model that works on a transformed target. `Transformed(model, Log(), Difference())` applies them in that order."
 
-    model: Any
-    transforms: tuple[Transform, ...]
+    model: Any  # any model
+    transforms: tuple[Transform, ...]  # one or more of `Log()`, `BoxCox()`, `Difference()` and `Scale()`
 
     def __init__(self, model: Any, *transforms: Transform) -> None:
         if not transforms or not all(isinstance(transform, Transform) for transform in transforms):

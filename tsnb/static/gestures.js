@@ -79,7 +79,9 @@ export function watchPointer({ canvas, overlay, tooltip, current, can, report })
     const onTests = scene.plan && position > scene.plan.split + 0.5 && position < scene.plan.end + 0.5;
     const onPlot = inPlot(event, frame) && (onTests && !event.shiftKey ? "shift" : "zoom");
     const kind = event.target.closest("[data-drag]")?.dataset.drag ?? (fold == null ? onPlot : "move");
-    drag = { kind, fold, x: frame.x, from: pixel(event), by: 0, id: event.timeStamp, split: scene.plan?.split };
+    const { split, end, folds } = scene.plan ?? {};
+    const edge = { shift: split, stretch: end, move: folds?.find((other) => other.number === fold)?.origin }[kind];
+    drag = { kind, fold, edge, x: frame.x, from: pixel(event), by: 0, id: event.timeStamp };
     canvas.setPointerCapture(event.pointerId);
     hover(event); // a finger has no hover of its own
   });
@@ -89,7 +91,7 @@ export function watchPointer({ canvas, overlay, tooltip, current, can, report })
     const { left, right, top, bottom } = current().frame;
     const to = clamp(pixel(event), left, right + 14);
     drag.moved ||= Math.abs(to - drag.from) > 3;
-    if (!drag.moved || !can[drag.kind]) return;
+    if (!drag.moved || !can[drag.kind] || (drag.kind !== "zoom" && drag.edge == null)) return;
     tooltip.hide();
     canvas.dataset.dragging = drag.kind;
     const by = Math.round((to - drag.from) / drag.x.slope);
@@ -98,8 +100,9 @@ export function watchPointer({ canvas, overlay, tooltip, current, can, report })
       fill(overlay, svg("rect", { class: "tsnb-brush", x, y: top, width, height: bottom - top }));
     } else {
       // This line follows the pointer at once, however long the answer takes.
-      fill(overlay, svg("line", { class: "tsnb-cursor", x1: to, x2: to, y1: top, y2: bottom }));
-      if (by !== drag.by) report({ kind: drag.kind, by, fold: drag.fold, drag: drag.id, split: drag.split });
+      const at = clamp(drag.x(drag.edge + by + 0.5), left, right);
+      fill(overlay, svg("line", { class: "tsnb-cursor", x1: at, x2: at, y1: top, y2: bottom }));
+      if (by !== drag.by) report({ kind: drag.kind, by, fold: drag.fold, drag: drag.id, edge: drag.edge });
     }
     drag.by = by;
   });

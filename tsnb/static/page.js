@@ -68,7 +68,7 @@ function mount(element, { controls, scenes, parts }) {
     if (gesture.kind === "focus") fold = gesture.fold;
     else {
       const away = (_, i) =>
-        Math.abs((sceneAt(chosen.with(split, i)).plan?.split ?? Infinity) - gesture.split - gesture.by);
+        Math.abs((sceneAt(chosen.with(split, i)).plan?.split ?? Infinity) - gesture.edge - gesture.by);
       const distances = controls[split].options.map(away);
       chosen[split] = distances.indexOf(Math.min(...distances));
     }
