@@ -53,8 +53,8 @@ $(VENV)/.dev: $(SETUP) | $(BIN)/uv
 # The peers need pandas 2. They get the same estimators as tsnb, so that both sides do the same work.
 $(VENV)-peers/.ready: $(SETUP) | $(BIN)/uv
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(@D)
-	$(INSTALL) --python $(@D) mlforecast scalecast skforecast statsforecast utilsforecast \
-		$$(grep -oE '^(lightgbm|scikit-learn)==[0-9.]+' constraints.txt)
+	grep -E '^(lightgbm|scikit-learn)==' constraints.txt > $(@D)/same.txt
+	$(INSTALL) --python $(@D) mlforecast scalecast skforecast statsforecast utilsforecast -r $(@D)/same.txt
 	touch $@
 
 $(VENV)-oldest/.ready: $(SETUP) | $(BIN)/uv

@@ -30,13 +30,13 @@ website:
       collapse-level: 1
       contents:
         - { text: All public names, href: api/index.qmd }
-        - { section: Data, contents: [auto: ["api/0*.qmd", "api/10*.qmd"]] }
-        - { section: "Splits, features, metrics", contents: [auto: "api/1[1-9]*.qmd"] }
+        - { section: Data, contents: [auto: ["api/0*.qmd", "api/1[0-2]*.qmd"]] }
+        - { section: "Splits, features, metrics", contents: [auto: "api/1[3-9]*.qmd"] }
         - { section: Models, contents: [auto: "api/[23]*.qmd"] }
         - { section: Engine, contents: [auto: "api/4*.qmd"] }
         - { section: "Scores, tuning, leaks", contents: [auto: "api/5*.qmd"] }
-        - { section: Plots, contents: [auto: ["api/6*.qmd", "api/7[01]*.qmd"]] }
-        - { section: Backtests and fits, contents: [auto: "api/7[2-9]*.qmd"] }
+        - { section: Plots, contents: [auto: ["api/6*.qmd", "api/7[0-4]*.qmd"]] }
+        - { section: Backtests and fits, contents: [auto: "api/7[5-9]*.qmd"] }
         - { section: "Widgets, command line", contents: [auto: "api/[89]*.qmd"] }
 
 format:

@@ -13,11 +13,11 @@ import tsnb
 API = Path(__file__).resolve().parent / "api"
 LAYERS = {
     "00": "Data",
-    "11": "Splits, features and metrics",
+    "13": "Splits, features and metrics",
     "20": "Models",
     "50": "Tuning, intervals and leaks",
     "60": "Plots",
-    "72": "Backtests and fits",
+    "75": "Backtests and fits",
     "80": "Widgets",
 }
 # Public functions return these, so their members are public too.
@@ -143,7 +143,7 @@ def index():
             f"[`{name}`]({page}.qmd#{name})\n:   {summary} {inner}"
         )
     page, metrics = _page_of("tsnb.metrics"), ", ".join(f"`{name}`" for name in tsnb.metrics.POINT)
-    rows["11"].append(f"[`metrics`]({page}.qmd#point-metrics)\n:   {metrics}, each also a function of two arrays.")
+    rows["13"].append(f"[`metrics`]({page}.qmd#point-metrics)\n:   {metrics}, each also a function of two arrays.")
     opening = (
         "Every name here is reached from `import tsnb`. Its page is the notebook that the code is exported from, "
         "so it also shows why the code is as it is, with examples that run as tests."

@@ -133,7 +133,7 @@ def test_the_home_page_shows_the_scores_of_a_real_backtest(page, address):
     expect(page.locator("tsnb-explorer")).to_contain_text(f"{bt.score('mape').mape.item():.2f}")
 
 
-@pytest.mark.parametrize(("words", "found"), [("pinball loss", "lessons/07_intervals"), ("Rolling", "api/12_splits")])
+@pytest.mark.parametrize(("words", "found"), [("pinball loss", "lessons/07_intervals"), ("Rolling", "api/14_splits")])
 def test_search_finds_lessons_and_names(page, address, words, found):
     page.goto(f"{address}guides/own_data.html")
     page.locator("#quarto-search button").click()

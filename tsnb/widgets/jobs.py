@@ -15,8 +15,6 @@ from threading import Event, Lock, Thread
 from time import perf_counter
 from typing import Any
 
-from threadpoolctl import ThreadpoolController
-
 from ..backtesting import backtest
 from ..flat import Flat
 from ..messages import held_warnings
@@ -27,6 +25,7 @@ from ..panel import Panel
 from ..plans import Plan
 from ..results import Backtest
 from ..splits import Splitter, as_splitter
+from ..threads import one_core
 
 # %% ../../nbs/api/82_jobs.ipynb #1c71cfdc
 class Recent:
@@ -68,32 +67,6 @@ class Reusing(Wrapper):
             trained = self.model.train(data, windows, task)
             self.fits.put(key, trained, int((windows.stop - windows.start).sum()))
         return trained
-
-# %% ../../nbs/api/82_jobs.ipynb #8d1075f0
-class _OneCore:
-    def __init__(self) -> None:
-        self._lock, self._inside = Lock(), 0
-
-    @cached_property
-    def _libraries(self) -> Any:
-        import scipy.linalg  # noqa: F401  (it brings a library of its own, which must be loaded to be found)
-
-        return ThreadpoolController().select(user_api="blas")
-
-    def __enter__(self) -> None:
-        with self._lock:
-            if not self._inside:
-                self._limit = self._libraries.limit(limits=1)
-            self._inside += 1
-
-    def __exit__(self, *_: object) -> None:
-        with self._lock:
-            self._inside -= 1
-            if not self._inside:
-                self._limit.restore_original_limits()
-
-
-_one_core = _OneCore()
 
 # %% ../../nbs/api/82_jobs.ipynb #9ea5d035
 class _Dropped(Exception):
@@ -191,7 +164,7 @@ class Runner:
         progress(0, 1)
         # Batched models fit faster than a cache could help. Other processes couldn't share the cache, hence jobs=1.
         runs = {job.name: model if model.batched else Reusing(model, self.fits)}
-        with _one_core if model.batched else nullcontext():
+        with one_core if model.batched else nullcontext():
             result = backtest(runs, self.data, _Planned(job.plan), jobs=1, progress=progress, **job.arguments)
         job.result = replace(result, cv=as_splitter(job.cv, self.data.flat), models={job.name: as_given(model)})
         self._seconds[job.name] = perf_counter() - began
