@@ -2,7 +2,7 @@
 
 Notebooks store no outputs. Each is run here and written as Markdown into _proc/, which Quarto then renders.
 
-- A cell that starts with `#| hide` runs unseen. `#| echo: false` hides only its code, and `#| code-fold: true` folds it.
+- A cell that starts with `#| hide` runs unseen. `#| echo: false` hides its code, and `#| code-fold: true` folds it.
 - Lessons and the home page assert the numbers in their prose. Those assertions run but aren't shown.
 - A lesson's solution is a `<details>` block, which folds in Jupyter too. Its Python runs like any other cell.
 """
@@ -35,9 +35,9 @@ GUIDES = "own_data own_model many_series tuning_study coming_from metrics speed 
 # Each notebook gets a new process, forked from one that has these loaded: importing takes longer than most notebooks.
 PRELOADED = "execnb.shell ipywidgets nbformat pandas seaborn sklearn.ensemble sklearn.linear_model statsmodels.tsa.api"
 SOLUTION = re.compile(r"(.*<details>.*?)```python\n(.*?)\n```(.*)", re.S)
-IN_JUPYTER = """*This notebook needs the `tsnb` package. Run its cells in order. Take `.inline(...)` off the end of a live figure
-to get the full explorer, with every control.*"""
-NO_QUARTO = """The site needs Quarto 1.6 or later. Get it from https://quarto.org/docs/get-started/, or from conda-forge:
+IN_JUPYTER = """*This notebook needs the `tsnb` package. Run its cells in order. Take `.inline(...)`
+off the end of a live figure to get the full explorer, with every control.*"""
+NO_QUARTO = """The site needs Quarto 1.6 or later. Get it from https://quarto.org, or from conda-forge:
 
     micromamba create -n quarto -c conda-forge quarto
     make docs QUARTO="micromamba run -n quarto quarto"

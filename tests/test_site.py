@@ -109,7 +109,8 @@ def test_each_live_figure_follows_its_first_control_and_fits_a_phone(page, addre
     from playwright.sync_api import expect
 
     page.goto(f"{address}{name}.html")
-    assert (figures := page.locator("tsnb-explorer").all())
+    figures = page.locator("tsnb-explorer").all()
+    assert figures
     for figure in figures:
         control = figure.locator(".tsnb-controls :is(input, select, button[aria-pressed=false])").first
         control.focus()
