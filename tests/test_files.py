@@ -208,7 +208,7 @@ def with_cell(row, column, value):
         ("date,y,y\n2024-01-01,1,2\n", {}, "Two columns are named 'y'"),
         (workbook(CELLS)[:900], {}, "again"),
         (FRAME.to_parquet()[:900], {}, "again"),
-        (gzip.compress(CLEAN.encode())[:200], {}, "again"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:200], {}, "again"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 9, {}, "not a CSV"),
     ],
     ids=lambda value: str(value)[:30],
