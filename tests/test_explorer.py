@@ -363,8 +363,10 @@ def test_an_upload_that_cannot_be_read_is_mended_with_the_menus(tmp_path, monkey
     assert explorer.error
     upload(explorer, "shop.csv", text)
     assert "'ordered' and 'shipped'" in explorer.error
+    explorer.horizon = 6
+    assert "these are the earlier ones" in explorer.figure.status["notes"][0]
     explorer.source.columns["time"].value = "shipped"
-    assert not explorer.error and explorer.data.target == "sold"
+    assert not explorer.error and explorer.data.target == "sold" and not explorer.figure.status["notes"]
     monkeypatch.chdir(tmp_path)
     (tmp_path / "shop.csv").write_text(text)
     check_code(explorer)
@@ -423,6 +425,36 @@ def test_the_breakdowns_are_those_of_the_result(metric):
             table = explorer.result.score(metric, by=key).iloc[:, 0]
         for row in scores["rows"]:
             np.testing.assert_allclose(np.array(row[key], float), table[row["name"]].reindex(at), rtol=1e-5)
+
+
+@pytest.mark.parametrize("gap", [0, 2])
+def test_one_step_scores_are_spread_over_the_test(gap):
+    data, cv = tsnb.datasets.segments(), Rolling(5, 3, gap=gap)
+    explorer = tsnb.explore(data, Naive(), cv, dynamic=False, metric="mae")
+    explorer.wait()
+    rows, scores = explorer.result.forecasts, explorer.figure.scores
+    expected = (rows.actual - rows.forecast).abs().groupby(rows.groupby(["series", "fold"]).cumcount()).mean()
+    assert scores["step"] == {"x": list(range(gap + 1, gap + 6)), "title": "by steps after the split"}
+    np.testing.assert_allclose(scores["rows"][0]["step"], expected, rtol=1e-5)
+
+
+def test_folds_that_cannot_fit_show_no_negative_history():
+    explorer = tsnb.explore(AIRLINE, MODELS, Rolling(12, 3))
+    explorer.folds = 30
+    assert explorer.error and explorer.controls.by_name["split"].value == 0
+
+
+def test_the_saved_picture_ranks_the_models_clear_of_the_series(monkeypatch):
+    pictures = []
+    monkeypatch.setattr(plt.Figure, "savefig", lambda picture, *_, **__: pictures.append(picture))
+    explorer = tsnb.explore(AIRLINE, MODELS | {"a long name " * 9: Naive()})
+    explorer.wait()
+    explorer._repr_mimebundle_()
+    (picture,) = pictures
+    chart, _ = picture.axes
+    legend = chart.get_legend()
+    assert [text.get_text().split()[1] for text in legend.get_texts()] == ["lags", "seasonal", "a"]
+    assert chart.bbox.x1 <= legend.get_window_extent().x0 < legend.get_window_extent().x1 <= picture.bbox.x1
 
 
 def test_with_both_modes_the_verdict_is_on_the_dynamic_forecasts():

@@ -42,7 +42,7 @@ function legend({ plan, forecasts }, can) {
     forecasts?.some((model) => model.dashed) && key("stepwise", "one step"),
     ["train", "validation", "unfitted", "gap", "test"].filter((role) => roles.has(role)).map((role) => key(role)),
     plan && forecasts?.some((model) => model.low) && key("interval", plan.interval),
-    html("small", { class: "tsnb-hint" }, hint),
+    plan && html("small", { class: "tsnb-hint" }, hint),
   ];
 }
 
@@ -83,10 +83,7 @@ export function createFigure(parent, can, report) {
   const head = createHeading(can, report);
   const keys = html("div", { class: "tsnb-legend" });
   const ranking = html("div", { class: "tsnb-ranking", role: "table", "aria-label": "Models, best first" });
-  const breakdowns = [
-    createBreakdown("fold", "by fold", tooltip, report),
-    createBreakdown("step", "by steps ahead", tooltip, report),
-  ];
+  const breakdowns = ["fold", "step"].map((key) => createBreakdown(key, tooltip, report));
   const words = html("div", { class: "tsnb-message", tabindex: 0 });
   const { code, node: codeBox } = createCode();
   const side = html(

@@ -74,9 +74,9 @@ function scoreRange(rows, key) {
 }
 
 /** A small chart of each model's score against `key`, which is "fold" or "step". */
-export function createBreakdown(key, title, tooltip, report) {
-  const canvas = svg("svg", { role: "img", "aria-label": title, "data-by": key });
-  const heading = html("small", {}, title);
+export function createBreakdown(key, tooltip, report) {
+  const canvas = svg("svg", { role: "img", "data-by": key });
+  const heading = html("small");
   const node = html("div", { class: "tsnb-breakdown" }, heading, html("div", {}, canvas));
   let drawn = null;
 
@@ -97,14 +97,15 @@ export function createBreakdown(key, title, tooltip, report) {
     report({ kind: "focus", fold: fold === drawn.fold ? null : fold });
   });
 
-  function draw({ scores, fold }, { width, height }) {
+  function draw({ scores, series, fold }, { width, height }) {
     drawn = null;
+    if (!scores) fill(heading);
     if (!scores?.[key].x.length || height < 30) return fill(canvas);
-    const xs = scores[key].x;
+    const { x: xs, title } = scores[key];
     const range = scoreRange(scores.rows, key);
     const above = scores.rows.filter((row) => row[key].some((score) => score > range[1])).length;
-    const always = key === "step" && xs.length === 1;
-    fill(heading, title, always && `: always ${xs[0]}`, above > 0 && ` · ${above} off the scale`);
+    canvas.setAttribute("aria-label", title);
+    fill(heading, title, series.count > 1 && ", all series", above > 0 && ` · ${above} off the scale`);
     const values = valueTicks(range, height > 90 ? 3 : 2);
     const [left, right, bottom] = [Math.max(values.room + 6, 28), width - 4, height - 17];
     const x = scale(xs.length > 1 ? [xs[0], xs.at(-1)] : [xs[0] - 1, xs[0] + 1], [left + 8, right - 10]);

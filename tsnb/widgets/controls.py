@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MOST_OPTIONS', 'settings', 'classed', 'Controls']
 
-# %% ../../nbs/api/89_controls.ipynb #0ef271cc
+# %% ../../nbs/api/89_controls.ipynb #524cf398
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -14,7 +14,7 @@ import ipywidgets as widgets
 from .arrangement import cut_of, fold_limits, limits
 from .view import LAYOUTS, MODES, SIZES, View, label_of, level_label, metric_label, metrics_for, refit_label
 
-# %% ../../nbs/api/89_controls.ipynb #8457badf
+# %% ../../nbs/api/89_controls.ipynb #f9f7fcbb
 MOST_OPTIONS = 1000
 
 
@@ -40,7 +40,7 @@ def settings(view: View, longest: int, own_metrics: Sequence[Any] = ()) -> dict[
         return _slider(value, ranges[name][0], min(ranges[name][1], cap), enabled)
 
     return {
-        "split": _slider(a.split + 1, ranges["split"][0] + 1, ranges["split"][1] + 1, calendar),
+        "split": _slider(*(max(split + 1, 0) for split in (a.split, *ranges["split"])), enabled=calendar),
         "horizon": size("horizon", a.horizon, longest),
         "mode": {"value": view.mode},
         "metric": _menu(metrics.get(metric_label(view.metric), view.metric), [*metrics.values()], metric_label),
@@ -62,7 +62,7 @@ def settings(view: View, longest: int, own_metrics: Sequence[Any] = ()) -> dict[
         "zoom": {"max": a.last, "value": view.zoom},
     }
 
-# %% ../../nbs/api/89_controls.ipynb #d11da36f
+# %% ../../nbs/api/89_controls.ipynb #6c7afc6b
 def classed(widget: Any, *classes: str) -> Any:
     widget._dom_classes = tuple(f"tsnb-{name}" for name in classes)
     return widget
@@ -96,7 +96,7 @@ _HELP = {
 }
 _EXTRAS: dict[str, Any] = {"mode": {"options": MODES, "tooltips": _TIPS}, "zoom": {"readout": False}}
 
-# %% ../../nbs/api/89_controls.ipynb #017c51fb
+# %% ../../nbs/api/89_controls.ipynb #e34336c4
 class Controls:
     "The settings that matter most in `first`, and the others in `more`, which folds away."
 

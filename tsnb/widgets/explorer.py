@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['traits_of', 'Explorer', 'explore', 'explore_splits']
 
-# %% ../../nbs/api/91_explorer.ipynb #303f7296
+# %% ../../nbs/api/91_explorer.ipynb #99ddac18
 from base64 import b64encode
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -33,7 +33,7 @@ from .sources import Source
 from .stage import Stage, in_words, suggested
 from .view import View, after_gesture, first_view, turned
 
-# %% ../../nbs/api/91_explorer.ipynb #e01ace26
+# %% ../../nbs/api/91_explorer.ipynb #ff7d6353
 def traits_of(view: View) -> dict[str, Any]:
     "An explorer's traits under a view."
     same = {name: getattr(view, name) for name in ("cv", "dynamic", "update_every", "both", "level", "metric", "fold")}
@@ -41,7 +41,7 @@ def traits_of(view: View) -> dict[str, Any]:
     refit = view.refit if view.refit > 1 else bool(view.refit)
     return same | counts | {"refit": refit, "shown": view.shown, "series": view.data.flat.labels[view.series]}
 
-# %% ../../nbs/api/91_explorer.ipynb #e5538336
+# %% ../../nbs/api/91_explorer.ipynb #53a678bc
 class Explorer(widgets.VBox):  # type: ignore[misc]
     "What `explore` returns. Its traits can be set, observed and linked."
 
@@ -132,6 +132,7 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
 
     def _choose(self, load: Callable[[], tuple[Panel, str]]) -> None:
         with self._showing_errors():
+            self._notes = ["The chosen data couldn't be opened, so these are the earlier ones."]  # until they are
             with held_warnings() as notes:
                 data, code = load()
             before, controls, (models, cv) = self._stage, self.controls, self._given
@@ -258,7 +259,7 @@ def _close_all(*boxes: Any) -> None:
         _close_all(*getattr(widget, "children", ()))
         widget.close()
 
-# %% ../../nbs/api/91_explorer.ipynb #ee259ca0
+# %% ../../nbs/api/91_explorer.ipynb #23bee19b
 def explore(
     data: Any = None,  # a Panel, or anything that makes one; with none, it offers the data sets and a file upload
     models: Any = None,  # one model, a list or a dict of names; by default a few that suit the data

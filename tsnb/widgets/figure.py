@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['script', 'styles', 'Figure', 'still']
 
-# %% ../../nbs/api/87_figure.ipynb #44daa414
+# %% ../../nbs/api/87_figure.ipynb #bcfa51fd
 import json
 import re
 from dataclasses import asdict
@@ -21,7 +21,7 @@ from anywidget import AnyWidget
 
 from ..palette import DARK, LIGHT, Palette
 
-# %% ../../nbs/api/87_figure.ipynb #d74c3e5e
+# %% ../../nbs/api/87_figure.ipynb #127ef9cd
 def _static(name: str) -> str:
     return (files("tsnb") / "static" / name).read_text(encoding="utf-8")
 
@@ -52,7 +52,7 @@ def styles(entry: str) -> str:
     sheets = "".join(_static(f"{name}.css") for name in ("figure", "chart", "scores", entry))
     return "\n".join([*themes, re.sub(r"(?:\s|/\*.*?\*/)+", " ", sheets)])
 
-# %% ../../nbs/api/87_figure.ipynb #b415d7d6
+# %% ../../nbs/api/87_figure.ipynb #3bbef0d9
 def _part() -> Any:
     return traitlets.Any().tag(sync=True, to_json=lambda part, _: json.dumps(part, separators=(",", ":")))
 
@@ -70,24 +70,27 @@ class Figure(AnyWidget):
             for name, part in scene.items():
                 setattr(self, name, part)
 
-# %% ../../nbs/api/87_figure.ipynb #1268d752
+# %% ../../nbs/api/87_figure.ipynb #c5677e91
 def _still_chart(axes: Any, scene: dict[str, Any]) -> None:
     series, scores = scene["series"], scene["scores"] or {"rows": []}
     axes.plot(series["x"], np.array(series["y"], float), color=LIGHT.actual, lw=1, zorder=3)
     low, high = axes.get_ylim()
-    said = {row["name"]: f": {scores['metric']} {row['text']}" for row in scores["rows"]}
-    legend = {}
+    drawn = {}
     for line in scene["forecasts"] or []:
         breaks, colour = np.flatnonzero(np.diff(line["fold"])) + 1, LIGHT.model(line["colour"])
         x, y, *band = (
             np.insert(np.array(line[k], float), breaks, np.nan) for k in ("x", "y", "low", "high") if k in line
         )
         style = (":" if line["dashed"] else "-") + "." * (len(breaks) + 1 == len(line["x"]))
-        legend[axes.plot(x, y, style, color=colour, lw=1.4)[0]] = line["name"][:40] + said.get(line["name"], "")
+        (drawn[line["name"]],) = axes.plot(x, y, style, color=colour, lw=1.4)
         if band:
             axes.fill_between(x, *band, color=colour, alpha=0.12, lw=0)
-    if legend:
-        axes.legend(legend, legend.values(), loc="upper left", edgecolor="none")
+    ranked = {
+        drawn[row["name"]]: f"{row['text']}  {row['name'][:26]}" for row in scores["rows"] if row["name"] in drawn
+    }
+    if ranked:
+        beside = {"loc": "upper left", "bbox_to_anchor": (1, 1.05), "frameon": False, "alignment": "left"}
+        axes.legend(ranked, ranked.values(), title=scores["metric"][:30], handlelength=1.2, **beside)
     axes.set_ylim(np.clip(axes.get_ylim(), low - (high - low) / 3, high + (high - low) / 3))
     axes.set_xticks([at for at, _ in series["ticks"]], [label for _, label in series["ticks"]])
     axes.set_title(series["title"][:60], loc="left", fontweight="bold")
@@ -103,18 +106,19 @@ def _still_folds(axes: Any, folds: list[dict[str, Any]]) -> None:
         colour = LIGHT.train + "99" if role == "unfitted" else getattr(LIGHT, role)
         axes.barh(rows, lasts - firsts + 1, 0.7, firsts - 0.5, color=colour, label=role)
     if bars:
-        axes.figure.legend(*axes.get_legend_handles_labels(), loc="upper right", ncols=5, frameon=False)
+        axes.legend(loc="upper left", bbox_to_anchor=(0, 0), borderpad=0, ncols=5, frameon=False)
     axes.set(ylim=(max(len(folds), 3) - 0.5, -0.5), xticks=[], yticks=[], ylabel="folds", frame_on=False)
 
-# %% ../../nbs/api/87_figure.ipynb #af5f0c52
+# %% ../../nbs/api/87_figure.ipynb #7307a2d0
 def still(scene: dict[str, Any]) -> bytes:
     "The chart, the folds and the scores as a small PNG."
     from matplotlib import figure, style
 
     with style.context(["default", {"text.parse_math": False, "font.size": 9, "axes.edgecolor": LIGHT.gap}]):
-        picture, (first, last) = figure.Figure((9, 3.6), dpi=100), scene["series"]["view"]
-        _still_chart(picture.add_axes((0.07, 0.35, 0.91, 0.57)), scene)
-        _still_folds(picture.add_axes((0.07, 0.02, 0.91, 0.24)), scene["plan"]["folds"] if scene["plan"] else [])
+        picture, (first, last) = figure.Figure((10, 3.8), dpi=100), scene["series"]["view"]
+        width = 0.63 if scene["scores"] else 0.89  # the ranking stands beside the chart
+        _still_chart(picture.add_axes((0.07, 0.38, width, 0.54)), scene)
+        _still_folds(picture.add_axes((0.07, 0.08, width, 0.22)), scene["plan"]["folds"] if scene["plan"] else [])
         for axes in picture.axes:
             axes.set_xlim(first - 0.5, last + 0.5)
         with catch_warnings(action="ignore"):  # of letters that the font lacks

@@ -5,14 +5,16 @@
 # %% auto #0
 __all__ = ['scores_part', 'verdict_of']
 
-# %% ../../nbs/api/85_standings.ipynb #a8058c18
+# %% ../../nbs/api/85_standings.ipynb #a2281078
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ..metrics import Metric, as_metric
 from ..palette import thin
+from ..questions import Questions
 from ..results import Backtest
 from ..scoring import Scorer, Units
 from ..specs import Array
@@ -20,10 +22,20 @@ from ..verdicts import figure
 from .scene import Part, listed
 from .view import metric_label
 
-# %% ../../nbs/api/85_standings.ipynb #e4b241fa
-def _by(scorer: Scorer, metric: Metric, key: str, only: Any = True) -> tuple[list[int], Array]:
+# %% ../../nbs/api/85_standings.ipynb #7f64245e
+def _from_split(q: Questions) -> Questions:
+    "The same rows, with their steps counted from the first origin of their fold."
+    window = q.origin_series * q.train_stop.shape[1] + q.origin_fold
+    first = q.origin_stop[window.searchsorted(window)]
+    return replace(q, origin_stop=first, step=q.step + q.per_row(q.origin_stop - first))
+
+
+def _by(
+    scorer: Scorer, metric: Metric, key: str, only: Any = True, from_split: bool = False
+) -> tuple[list[int], Array]:
     "The values of `key` on the rows `only`, and each model's score at each: as many as a small chart can show."
     modes = {run.mode: run.questions for run in scorer.runs.values()}
+    modes = {mode: _from_split(questions) for mode, questions in modes.items()} if from_split else modes
     units = {mode: Units(questions, scorer.scored & only, [key], "series") for mode, questions in modes.items()}
     keys = {mode: np.arange(len(own.groups)) if key == "series" else own.keys[0] for mode, own in units.items()}
     at = np.unique(np.concatenate(list(keys.values())))
@@ -44,12 +56,13 @@ def _texts(scores: Array) -> tuple[list[str], int]:
     texts = (f"{x:z,.{decimals}f}" if fits else f"{x:.2e}" for x, fits in zip(scores, plain, strict=True))
     return [text.replace("nan", "–").replace("-", "−") for text in texts], decimals
 
-# %% ../../nbs/api/85_standings.ipynb #e332c708
+# %% ../../nbs/api/85_standings.ipynb #74e8e592
 def scores_part(result: Backtest, inks: Mapping[str, Part], metric: Any, series: int = 0) -> Part:
     "The ranking; the scores by fold and by step; and among many series, those of the one on show."
     scorer, measure, count = Scorer(result.runs), as_metric(metric, result.quantiles), len(result.data.flat)
     overall = result.score(metric).iloc[:, 0].to_numpy(float)
-    parts = {key: _by(scorer, measure, key) for key in ("fold", "step")}
+    from_split = all(len(run.questions.steps) == 1 for run in result.runs.values())
+    parts = {"fold": _by(scorer, measure, "fold"), "step": _by(scorer, measure, "step", from_split=from_split)}
     parts |= {"series": _by(scorer, measure, "series", scorer.questions.series == series)} if count > 1 else {}
     badness, (texts, decimals) = measure.badness(overall), _texts(overall)
     overlaid = np.array([bool(ink.get("dashed")) for ink in inks.values()])  # they had an easier task, so come last
@@ -64,10 +77,11 @@ def scores_part(result: Backtest, inks: Mapping[str, Part], metric: Any, series:
     better = measure.better
     hint = "" if measure.function else f"{better} is better" if isinstance(better, str) else f"{better:g} is best"
     heading = {"metric": metric_label(metric), "hint": hint, "decimals": decimals}
-    axes = {key: {"x": parts[key][0]} for key in ("fold", "step")}
+    titles = {"fold": "by fold", "step": "by steps after the split" if from_split else "by steps ahead"}
+    axes = {key: {"x": parts[key][0], "title": title} for key, title in titles.items()}
     return heading | axes | {"rows": [rows[i] for i in order]}
 
-# %% ../../nbs/api/85_standings.ipynb #b5e0ebec
+# %% ../../nbs/api/85_standings.ipynb #fa555b28
 def verdict_of(results: Mapping[str, Backtest], metric: Any) -> str:
     "The verdict on a view's backtests, which are given by mode."
     if len(results) == 1:
