@@ -236,3 +236,51 @@ def test_monthly_sunspots(outside_data, shift, dynamic):
     cv = Rolling(326, 1, end=expected.get("test_end"))
     found = tsnb.backtest(model, data, cv, dynamic=dynamic).score("rmse").rmse.iloc[0]
     assert found == pytest.approx(expected["recursive_rmse" if dynamic else "one_step_rmse"], rel=0.01)
+
+
+@pytest.mark.parametrize("feature", [Lags([0], "price"), Lags([1], "price"), Window(1, "sum", "price")], ids=repr)
+@pytest.mark.parametrize("known", ["price", None])
+def test_a_hole_in_a_known_column_does_not_give_away_a_day_without_sales(feature, known):
+    sold = np.random.default_rng(0).integers(2, size=150).repeat(2) * 5
+    sold[[0, -1]] = 5
+    till = pd.DataFrame({"day": pd.date_range("2024-01-01", periods=300), "sold": sold, "price": 9.5})
+    model = Regression(HistGradientBoostingRegressor(max_iter=5), [feature])
+    whole, export = (
+        tsnb.backtest(model, tsnb.Panel(rows, target="sold", known=known, absent=0), Holdout(30)).forecasts.forecast
+        for rows in (till, till[sold > 0])
+    )
+    assert export.tolist() == whole.tolist()
+
+
+@pytest.mark.parametrize("feature", [tsnb.Season(), tsnb.Season(168), Cycle(24)], ids=repr)
+@pytest.mark.parametrize("start", ["2024-03-15", "2024-10-10"])
+def test_daily_seasons_follow_the_local_clock_across_a_change(feature, start):
+    hours = pd.date_range(start, periods=24 * 28, freq="h", tz="Europe/Berlin")
+    load = pd.Series(np.sin(2 * np.pi * hours.hour / 24), hours)
+    assert tsnb.backtest(Linear([feature]), load, Holdout(24 * 14)).score("mae").mae.item() < 1e-9
+
+
+def test_a_cycle_that_is_not_of_the_clock_ignores_a_change():
+    hours = pd.date_range("2024-03-15", periods=24 * 28, freq="h", tz="Europe/Berlin")
+    tide = pd.Series(np.sin(2 * np.pi * np.arange(len(hours)) / 12.42), hours)
+    assert tsnb.backtest(Linear([Cycle(12.42)]), tide, Holdout(24 * 14)).score("mae").mae.item() < 1e-9
+
+
+def test_an_absent_row_takes_a_shared_known_value_from_other_series_and_carries_its_own():
+    days = pd.date_range("2024-12-23", periods=6)
+    shared = {"day": days, "sold": 1, "holiday": [0, 0, 1, 0, 1, 0]}
+    full = pd.DataFrame(shared | {"shop": "a", "price": 5, "promo": [0, 0, 1, 0, 0, 0]})
+    patchy = pd.DataFrame(shared | {"shop": "b", "price": [5, 7, 0, 0, 8, 0], "promo": 0}).iloc[[0, 1, 4]]
+    known = ["holiday", "price", "promo"]
+    data = tsnb.Panel(pd.concat([full, patchy]), target="sold", series="shop", known=known, absent=0)
+    table = tsnb.feature_table(data, [Known(*known)]).query("series == 'b'")
+    assert table[known].to_dict("list") == {"holiday": shared["holiday"], "price": [5, 7, 7, 7, 8, 8], "promo": [0] * 6}
+
+
+@pytest.mark.parametrize(
+    ("make", "remedy"),
+    [(lambda: Lags(1, 12), r"Lags\(\[1, 24\]\)"), (lambda: Calendar(["month", "year"]), "one by one")],
+)
+def test_a_list_too_many_or_too_few_names_the_remedy(make, remedy):
+    with pytest.raises(ValueError, match=remedy):
+        tsnb.feature_table(AIRLINE, [make()])

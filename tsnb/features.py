@@ -6,7 +6,7 @@
 __all__ = ['MAX_LAG', 'MAX_LEVELS', 'CALENDAR', 'Feature', 'Lags', 'Window', 'calendar_part', 'Calendar', 'Season', 'Cycle',
            'Trend', 'Known']
 
-# %% ../nbs/api/16_features.ipynb #4854d307
+# %% ../nbs/api/16_features.ipynb #70cca6f3
 import warnings
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import field
@@ -24,7 +24,7 @@ from .specs import NAMED, Array, settle, spec
 MAX_LAG = 1_000_000
 MAX_LEVELS = 2_000
 
-# %% ../nbs/api/16_features.ipynb #065a8284
+# %% ../nbs/api/16_features.ipynb #5951337e
 class Feature(Protocol):
     "Columns of a regression's table."
 
@@ -32,7 +32,7 @@ class Feature(Protocol):
 
     def values(self, rows: Rows) -> Array: ...
 
-# %% ../nbs/api/16_features.ipynb #843654d9
+# %% ../nbs/api/16_features.ipynb #f6078f3b
 def _prefix(column: Hashable | None) -> str:
     return "" if column is None else f"{column}_"
 
@@ -65,11 +65,13 @@ class Lags:
         return [f"{_prefix(self.column)}lag_{lag}" for lag in self._each]
 
     def values(self, rows: Rows) -> Array:
+        if isinstance(self.column, int) and self.column not in rows.history.data.columns:
+            raise ValueError(f"There is no column {self.column}. For several lags, pass a list, as in Lags([1, 24]).")
         if isinstance(self.lags, int):
             return rows.recent(self.lags, self.column)[:, ::-1]
         return rows.lagged(self._each, self.column)
 
-# %% ../nbs/api/16_features.ipynb #7856a09d
+# %% ../nbs/api/16_features.ipynb #0782a8ee
 def _over_window(statistic: str, recent: Array) -> Array:
     options = {"ddof": 1} if statistic == "std" else {}
     values = getattr(np, statistic)(recent, axis=1, **options)
@@ -119,7 +121,7 @@ class Window:
         values[rows.t < self.size] = np.nan
         return values
 
-# %% ../nbs/api/16_features.ipynb #08110e3b
+# %% ../nbs/api/16_features.ipynb #7d7fd37c
 def _dummies(codes: Array, levels: int) -> Array:
     return np.where(codes[:, None] < 0, np.nan, codes[:, None] == np.arange(1, levels))
 
@@ -155,6 +157,8 @@ class Calendar:
     dummies: bool = False  # a column for each level, instead of one number
 
     def __init__(self, *parts: str, dummies: bool = False) -> None:
+        if any(isinstance(part, list) for part in parts):
+            raise ValueError("Calendar takes its parts one by one, as in Calendar('hour', 'weekday').")
         for part in parts or [None]:
             check_choice("calendar part", part, CALENDAR)
         settle(self, parts=parts, dummies=dummies)
@@ -179,7 +183,7 @@ class Calendar:
             columns.append(_dummies(numbers - levels[0], len(levels)) if self.dummies else numbers)
         return np.column_stack(columns)
 
-# %% ../nbs/api/16_features.ipynb #d7970c2f
+# %% ../nbs/api/16_features.ipynb #705ba8a7
 @spec
 class Season:
     "A dummy for each step of the season. All series share the phase, which counts from the data's first time."
@@ -195,7 +199,7 @@ class Season:
 
     def values(self, rows: Rows) -> Array:
         period = self.period or rows.history.data.season
-        return _dummies(rows.positions % period, period)
+        return _dummies((rows.positions + rows.clock_shift(period)) % period, period)
 
 
 @spec
@@ -216,7 +220,7 @@ class Cycle:
 
     def values(self, rows: Rows) -> Array:
         harmonic = np.arange(1, self.harmonics + 1)
-        angle = 2 * np.pi * rows.count[:, None] * harmonic / self.period
+        angle = 2 * np.pi * (rows.count + rows.clock_shift(self.period))[:, None] * harmonic / self.period
         sine = np.where(2 * harmonic == self.period, 0, np.sin(angle))  # there, it would be rounding noise alone
         return np.stack([sine, np.cos(angle)], axis=2).reshape(len(rows), -1)
 
@@ -231,7 +235,7 @@ class Trend:
     def values(self, rows: Rows) -> Array:
         return rows.count[:, None]
 
-# %% ../nbs/api/16_features.ipynb #36af1d24
+# %% ../nbs/api/16_features.ipynb #f74e4ce4
 @spec
 class Known:
     "Columns that are known ahead of time. Text and series keys become dummies."

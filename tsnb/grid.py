@@ -142,6 +142,15 @@ class Grid:
         times = self.times(positions)
         return times.to_timestamp() if isinstance(times, pd.PeriodIndex) else times
 
+    def clock_shift(self, positions: Any) -> Any:
+        "How many steps the local clock has been put forward at `positions`, since the first stamp."
+        step = length_of(self.step)
+        if getattr(self.index, "tz", None) is None or self.wall or self.rows or step is None:
+            return 0
+        times = self.times(np.append(0, positions))
+        ahead = times.tz_localize(None) - times.tz_convert(None)
+        return np.trunc((ahead[1:] - ahead[0]).to_numpy() / step.to_numpy()).astype(int)
+
     def label(self, position: int) -> str:
         "The stamp at `position`, as a message shows it."
         time = self.times([position])[0]

@@ -89,6 +89,21 @@ def _covariate(column: pd.Series, rows: Array | None, declared: bool) -> Any:
         numbers(column)
     return column.array if rows is None else column.array.take(rows, allow_fill=True)
 
+
+def _lent(flat: Flat, column: Any) -> Any:
+    "A known column that is the same for all series, such as holidays, with absent rows filled from those present."
+    series, t = flat.cells()
+    positions, codes = flat.first[series] + t, column.factorize()[0]
+    cells, held = np.arange(len(codes)), codes >= 0
+    lenders = np.full(len(flat.grid), -1)
+    lenders[positions[held]] = cells[held]
+    lender = lenders[positions]
+    seconded = held & (lender != cells)
+    # Agreeing on one value proves nothing: each series' own promotions are mostly zeros too.
+    if (codes != codes[lender])[seconded].any() or len(pd.unique(codes[seconded])) < 2:
+        return column
+    return column.take(np.where(flat.present, cells, lender), allow_fill=True)
+
 # %% ../nbs/api/08_panel.ipynb #3a726567
 def _find_roles(frame: pd.DataFrame, roles: dict[str, list[Hashable]], dayfirst: bool | None) -> tuple[Array, pd.Index]:
     "Fill in the `roles` that weren't given. Returns each row's index into the distinct time stamps, and those."
@@ -141,6 +156,8 @@ def _lay_out(
     flat = Flat(grid, season, labels, first, bounds, values, present, columns, series_keys, known, past)
     if "freq" not in options:
         _check_shared(flat)
+    if len(flat) > 1 and not present.all():
+        columns |= {name: _lent(flat, columns[name]) for name in known if name in columns}
     return flat, source
 
 # %% ../nbs/api/08_panel.ipynb #ea7e5657

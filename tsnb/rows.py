@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['is_known', 'known_values', 'numeric', 'History', 'Rows', 'Probe']
 
-# %% ../nbs/api/15_rows.ipynb #7ff9fda8
+# %% ../nbs/api/15_rows.ipynb #ca0a3a99
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Any
@@ -17,7 +17,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from .flat import Flat
 from .specs import Array
 
-# %% ../nbs/api/15_rows.ipynb #83a57a26
+# %% ../nbs/api/15_rows.ipynb #a74a1cda
 def _codes(data: Flat, name: Hashable) -> Array:
     return data.cached(("codes", name), lambda: data.column(name).factorize()[0])
 
@@ -50,9 +50,11 @@ def numeric(data: Flat, name: Hashable | None) -> Array:
     column = data.column(name)
     if not (pd.api.types.is_numeric_dtype(column) or _all_numbers(column)):
         raise ValueError(f"Column {name!r} holds text, which has no lags or windows. Turn it into numbers first.")
+    if not data.present.all() and is_known(data, name):
+        return data.cached(("known", name), lambda: known_values(data, name))
     return column.to_numpy(float, na_value=np.nan)
 
-# %% ../nbs/api/15_rows.ipynb #ea6c4d69
+# %% ../nbs/api/15_rows.ipynb #3ed9cdef
 @dataclass(frozen=True, eq=False)
 class History:
     "The data's columns as tapes."
@@ -81,7 +83,7 @@ class History:
 def _powers(x: Array, power: int, ufunc: np.ufunc) -> Array:
     return np.where(np.isnan(x), 0, x**power) if ufunc is np.add else x
 
-# %% ../nbs/api/15_rows.ipynb #b61170a2
+# %% ../nbs/api/15_rows.ipynb #0958bd74
 @dataclass(frozen=True, eq=False)
 class Rows:
     "Some rows of a regression's table. Each method returns one value, or one row of values, for each."
@@ -108,6 +110,12 @@ class Rows:
     def dates(self) -> pd.DatetimeIndex:
         "Each row's time."
         return self.history.data.grid.dates(self.positions)
+
+    def clock_shift(self, period: float) -> Any:
+        "The steps that clock changes have added at each row, if `period` is whole days or an even part of one."
+        grid = self.history.data.grid
+        daily = grid.season > 1 and (period % grid.season == 0 or grid.season % period == 0)
+        return grid.clock_shift(self.positions) if daily else 0
 
     def known(self, column: Hashable) -> Any:
         "A column that is known ahead, at each row's own time."
@@ -141,7 +149,7 @@ class Rows:
             return self.own[:2]
         return self.history.tape(column), self.history.place(self.series, self.t)
 
-# %% ../nbs/api/15_rows.ipynb #598c7eee
+# %% ../nbs/api/15_rows.ipynb #f78613c8
 @dataclass(frozen=True, eq=False)
 class Probe(Rows):
     "One row that records which columns are read, and at which lags."
