@@ -82,3 +82,18 @@ def test_future_covariates_are_named_when_lacking():
 def test_log_names_the_value_that_it_cannot_take():
     with pytest.raises(ValueError, match="gives it 0 at 1711"):
         fit(tsnb.Transformed(tsnb.Naive(), tsnb.Log()), tsnb.datasets.sunspots())
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [lambda m: m, lambda m: tsnb.Transformed(m, tsnb.Scale()), tsnb.Conformal],
+    ids=["bare", "scaled", "conformal"],
+)
+def test_a_forecast_uses_the_parameters_that_the_fit_shows(wrap):
+    model, wave = wrap(tsnb.Tuned(tsnb.MovingAverage(1), {"window": [1, 12]})), np.sin(np.arange(124) * np.pi / 6)
+    chosen = {horizon: fit(model, wave, horizon=horizon) for horizon in (1, 12)}
+    windows = {horizon: fitted.tuning.query("chosen").window.item() for horizon, fitted in chosen.items()}
+    assert windows[1] != windows[12]
+    for horizon, fitted in chosen.items():
+        expected = wave[-windows[horizon] :].mean()
+        assert np.allclose(fitted.forecast(13 - horizon).forecasts.forecast, expected)

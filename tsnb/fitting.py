@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Forecast', 'ljung_box', 'Fit', 'fit']
 
-# %% ../nbs/api/79_fitting.ipynb #5e71c195
+# %% ../nbs/api/79_fitting.ipynb #1824a8c2
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -31,7 +31,7 @@ from .specs import Array, spec
 from .splits import suitable
 from .tuning import Chosen, Tuned
 
-# %% ../nbs/api/79_fitting.ipynb #dc067c22
+# %% ../nbs/api/79_fitting.ipynb #8da553c8
 def _ahead(flat: Flat, horizon: int, **settings: Any) -> tuple[Questions, Task]:
     "The questions about the last `horizon` steps of each series."
     end = np.array([flat.last.max() - horizon])
@@ -68,7 +68,7 @@ class Forecast:
     def _repr_html_(self) -> str:
         return self.forecasts.drop(columns=["fold", "origin", "actual"])._repr_html_()
 
-# %% ../nbs/api/79_fitting.ipynb #a1b37605
+# %% ../nbs/api/79_fitting.ipynb #a59dcac4
 def _has_features(model: Model) -> bool:
     return _has_features(model.model) if isinstance(model, Wrapper) else bool(getattr(model, "features", ()))
 
@@ -77,6 +77,7 @@ def _has_features(model: Model) -> bool:
 class _Kept(Wrapper):
     model: Model
     fits: dict[Any, Trained]  # by the label of their first series
+    horizon: int  # that they were tuned for
 
     @property
     def name(self) -> str:
@@ -85,10 +86,12 @@ class _Kept(Wrapper):
     def train(self, data: Flat, windows: Windows, task: Task) -> Trained:
         trained = self.fits.get(data.labels[0])
         model = trained.model if isinstance(trained, Chosen) and isinstance(self.model, Tuned) else self.model
+        if trained is not None and trained.tuning:  # a search inside a wrapper runs again, so give it the same folds
+            task = replace(task, horizon=self.horizon)
         again = trained is None or model.fits_the_task or _has_features(model) or data.grid.rows
         return model.train(data, windows, task) if again else trained  # type: ignore[return-value]
 
-# %% ../nbs/api/79_fitting.ipynb #64020f83
+# %% ../nbs/api/79_fitting.ipynb #bb5dcf00
 def ljung_box(residuals: Array, season: int, fitted_terms: int) -> float:
     "The p-value of no autocorrelation, up to two seasons (or 10 lags) but a fifth of the values at most."
     from scipy.special import chdtrc
@@ -117,7 +120,7 @@ def _notes(table: pd.DataFrame) -> list[str]:
         notes.append("; ".join(found))
     return notes
 
-# %% ../nbs/api/79_fitting.ipynb #03464a02
+# %% ../nbs/api/79_fitting.ipynb #73dfdf9d
 @dataclass(frozen=True, eq=False, repr=False)
 class Fit:
     "Models fitted to all the data."
@@ -125,6 +128,7 @@ class Fit:
     data: Panel
     _models: dict[Any, Model]
     _runs: dict[Any, Run]
+    _horizon: int
 
     @cached_property
     def _one_step(self) -> dict[Any, Array]:
@@ -212,7 +216,8 @@ class Fit:
         models = dict(self._models)
         for name, run in self._runs.items():
             if not (models[name].batched or models[name].abreast):  # those are as quick to train again
-                models[name] = _Kept(models[name], {flat.labels[r.series[0]]: r.trained for r in run.fits if r.trained})
+                fits = {flat.labels[r.series[0]]: r.trained for r in run.fits if r.trained}
+                models[name] = _Kept(models[name], fits, self._horizon)
         questions, task = _ahead(flat, horizon, quantiles=quantiles_for(levels, quantiles), jobs=1)
         runs = answer(models, questions, task, None)
         tables.warn_about(runs)
@@ -242,4 +247,4 @@ def fit(
     questions, task = _ahead(extended(panel, 1, None, []), 1, jobs=jobs)
     runs = answer(named, questions, replace(task, horizon=horizon), progress, keep=True)
     tables.warn_about(runs)
-    return Fit(panel, named, runs)
+    return Fit(panel, named, runs, horizon)
