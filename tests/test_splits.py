@@ -160,3 +160,23 @@ def test_a_long_test_may_not_run_past_the_end():
 def test_billions_of_rows_are_refused():
     with pytest.raises(ValueError, match="over the limit"):
         tsnb.backtest(tsnb.Naive(), np.zeros(200_000), Rolling(50_000, 100_000, stride=1))
+
+
+@pytest.mark.parametrize(
+    ("size", "step", "steps"),
+    [
+        ("2 years", "QS", 8),
+        ("2Y", "MS", 24),
+        ("1 quarter", "ME", 3),
+        ("6M", "MS", 6),
+        ("1 month", "D", 31),
+        ("2 weeks", "D", 14),
+        ("3 business days", "B", 3),
+        ("1 day", "h", 24),
+        ("24H", "h", 24),
+        ("90 minutes", "30min", 3),
+    ],
+)
+def test_durations_in_words_and_in_old_aliases(size, step, steps):
+    data = pd.Series(0.0, pd.date_range(end="2024-01-31", periods=100, freq=step))
+    assert tsnb.backtest(tsnb.Naive(), data, Holdout(size)).folds.n_test.item() == steps

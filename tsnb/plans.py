@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['Size', 'Plan', 'as_offset', 'checked_size', 'Edges']
 
-# %% ../nbs/api/13_plans.ipynb #427621c8
+# %% ../nbs/api/13_plans.ipynb #ebeb1c4f
+import re
 from dataclasses import dataclass, field
 from datetime import timedelta
 from numbers import Integral, Real
@@ -20,7 +21,7 @@ from .specs import Array
 
 Size: TypeAlias = int | float | str | timedelta | pd.offsets.BaseOffset
 
-# %% ../nbs/api/13_plans.ipynb #6ab9441d
+# %% ../nbs/api/13_plans.ipynb #666e78ec
 @dataclass(frozen=True, eq=False)
 class Plan:
     "Folds, oldest first, as positions on a grid."
@@ -60,9 +61,17 @@ class Plan:
         table |= {"fold": fold} | {name: grid.times(edge[series, fold]) for name, edge in edges.items()}
         return pd.DataFrame(table | {"n_train": (end - start + 1)[series, fold], "n_test": self.n_test[fold]})
 
-# %% ../nbs/api/13_plans.ipynb #23749435
+# %% ../nbs/api/13_plans.ipynb #69806a8e
+_ALIASES = {"year": "YS", "quarter": "QS", "month": "MS", "week": "W", "business day": "B", "day": "D", "hour": "h"}
+_ALIASES |= {"minute": "min", "second": "s"}
+_ALIASES |= {f"{word}s": alias for word, alias in _ALIASES.items()}
+_ALIASES |= {"Y": "YS", "Q": "QS", "M": "MS", "H": "h"}  # which pandas 3 no longer reads
+
+
 def as_offset(size: Any) -> Any:
     "A duration as a pandas offset. Weeks and whole days count on the wall clock."
+    if isinstance(size, str) and (parts := re.fullmatch(r"(\d+) ?(\D+)", size)) and parts[2] in _ALIASES:
+        size = parts[1] + _ALIASES[parts[2]]
     offset = to_offset(size)
     if isinstance(offset, pd.offsets.Week) or (isinstance(size, timedelta) and not size % timedelta(days=1)):
         return pd.offsets.Day(length_of(offset) // pd.Timedelta(days=1))
@@ -84,10 +93,10 @@ def checked_size(name: str, size: Any, least: int = 1) -> Any:
             pass
     raise ValueError(
         f"{name}={size!r} is not a size. Use a whole number of steps from {least} up, a share of the data such as "
-        "0.2, or a duration such as '7D' or '1MS'."
+        "0.2, or a duration such as '7 days' or '1 month'."
     )
 
-# %% ../nbs/api/13_plans.ipynb #3d4ecaaf
+# %% ../nbs/api/13_plans.ipynb #32086d06
 @dataclass(frozen=True, eq=False)
 class Edges:
     "Cuts in time, each just before a position."
