@@ -21,7 +21,7 @@ _HOMES = {
     "models.ets": "AutoETS ETS",
     "models.theta": "Theta",
     "models.prophet": "Prophet",
-    "models.transforms": "BoxCox Difference Log Scale Transformed",
+    "models.transforms": "BoxCox Clip Difference Log Scale Transformed",
     "tuning": "Tuned",
     "conformal": "Conformal",
     "leaks": "find_leaks",
@@ -53,7 +53,7 @@ if TYPE_CHECKING:
     from tsnb.models.prophet import Prophet
     from tsnb.models.regression import QuantileRegression, Regression
     from tsnb.models.theta import Theta
-    from tsnb.models.transforms import BoxCox, Difference, Log, Scale, Transformed
+    from tsnb.models.transforms import BoxCox, Clip, Difference, Log, Scale, Transformed
     from tsnb.panel import Panel
     from tsnb.results import Backtest, combine
     from tsnb.splits import Fold, Holdout, Rolling, time_split
