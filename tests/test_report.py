@@ -3,6 +3,7 @@
 import re
 from base64 import b64decode
 from html import unescape
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -62,8 +63,11 @@ def test_tables_agree_with_the_result(bt, path):
     ranking = first_table(found["Ranking"])
     assert ranking.model.tolist() == summary.index.tolist()
     assert ranking.MAE.astype(float).tolist() == [float(f"{x:.3g}") for x in summary.mae]
-    differences = first_table(found["Comparison"]).difference.astype(float)
-    assert sorted(differences) == sorted(float(f"{x:.3g}") for x in bt.compare("mae").difference)
+    pairs = first_table(found["Comparison"])
+    assert list(zip(pairs.ahead, pairs.behind, strict=True)) == list(combinations(summary.index, 2))
+    differences = summary.mae[pairs.ahead].to_numpy() - summary.mae[pairs.behind].to_numpy()
+    assert pairs.difference.astype(float).tolist() == [float(f"{x:.3g}") for x in differences]
+    assert (pairs.statistic.astype(float) < 0).all()
     assert first_table(found["Failures"]).error.tolist() == bt.failures.error.tolist()
 
 
@@ -98,6 +102,12 @@ def test_forecasts_made_elsewhere_of_many_series(tmp_path):
     found = sections(tsnb.evaluate(backtest(Naive(), data, Holdout(1)).forecasts, data).report(tmp_path / "r.html"))
     assert list(found)[1:] == ["Ranking", "Forecasts", "Scores", "Errors", "Folds"]
     assert re.findall(r'alt="(.*?)\.', found["Scores"]) == ["RMSE by series", "RMSE of each series"]
+    assert "12 series together." in found["Errors"] and "series=" not in found["Forecasts"] + found["Errors"]
+
+
+def test_a_title_of_ones_own_stays_text(tmp_path):
+    top = sections(backtest(Naive(), np.arange(20), Holdout(3)).report(tmp_path / "r.html", title=MARKUP))[""]
+    assert f"<h1>{MARKUP}</h1>" in unescape(top) and MARKUP not in top
 
 
 def test_an_undefined_metric_is_explained(tmp_path):
@@ -105,7 +115,10 @@ def test_an_undefined_metric_is_explained(tmp_path):
     assert "Scores" not in found and "MAPE is undefined" in found["Warnings"]
 
 
-@pytest.mark.parametrize(("name", "message"), [("", "is a folder"), ("absent/r.html", "folder that doesn't exist")])
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [("", "is a folder"), ("absent/r.html", "folder that doesn't exist"), ("r.pdf", "name it 'r.html'")],
+)
 def test_a_wrong_path_names_the_remedy(bt, tmp_path, name, message):
     with pytest.raises(ValueError, match=message):
         bt.report(tmp_path / name)

@@ -206,3 +206,17 @@ def test_the_verdict_doubts_a_perfect_forecast():
     leaky, honest = (tsnb.Linear([tsnb.Lags([lag]), tsnb.Known("change")]) for lag in (1, 2))
     assert "looks like a leak" in tsnb.backtest(leaky, data, dynamic=False).verdict()
     assert "leak" not in tsnb.backtest(honest, data, dynamic=False).verdict()
+
+
+def test_the_verdict_counts_the_series_that_a_failing_model_takes_out():
+    data = tsnb.Panel(
+        pd.DataFrame({"a": np.arange(20), "b": np.arange(1, 21), "c": np.arange(2, 22)}), target=list("abc")
+    )
+    with pytest.warns(TsnbWarning):
+        bt = backtest([Drift(), tsnb.Transformed(Naive(), tsnb.Log())], data, Rolling(2, 3))
+    assert "that leaves out 1 of the 3 series." in bt.verdict()
+
+
+def test_evaluate_notices_swapped_arguments(bt):
+    with pytest.raises(TypeError, match="forecasts comes first"):
+        tsnb.evaluate(bt.data, bt.forecasts)

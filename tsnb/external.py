@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['evaluate']
 
-# %% ../nbs/api/77_external.ipynb #7cea5f5b
+# %% ../nbs/api/77_external.ipynb #22e63947
 import re
 from functools import partial
 from typing import Any
@@ -26,7 +26,7 @@ from .results import Backtest
 from .specs import Array
 from .tables import warn_about
 
-# %% ../nbs/api/77_external.ipynb #0c63674e
+# %% ../nbs/api/77_external.ipynb #2d48abb4
 def _from_nixtla(frame: pd.DataFrame) -> pd.DataFrame:
     keys = frame.filter(["unique_id", "ds", "cutoff", "y"])
     keys = keys.rename(columns={"unique_id": "series", "ds": "time", "cutoff": "origin", "y": "actual"})
@@ -85,7 +85,7 @@ def _keys(frame: pd.DataFrame, panel: Panel) -> pd.DataFrame:
     keys["fold"] = (folds - 1 if "fold" in frame else folds.max() - folds).to_numpy(int)
     return keys[["series", "fold", "time", "origin"]]
 
-# %% ../nbs/api/77_external.ipynb #6791b6ad
+# %% ../nbs/api/77_external.ipynb #8425e245
 def _questions(keys: pd.DataFrame, data: Flat) -> Questions:
     series, fold, time, origin = keys.to_numpy().T
     starts = np.flatnonzero(np.diff(keys[["series", "fold", "origin"]], axis=0, prepend=-1).any(axis=1))
@@ -131,12 +131,14 @@ def _run(rows: pd.DataFrame, own: pd.DataFrame, everyone: pd.DataFrame, data: Fl
     run.uncross()
     return run
 
-# %% ../nbs/api/77_external.ipynb #e875266f
+# %% ../nbs/api/77_external.ipynb #3f66f345
 def evaluate(
     forecasts: Any,  # a table like `.forecasts`, or Nixtla's cross-validation frame
     data: Any,  # the series, training periods included
 ) -> Backtest:
     "The result that `backtest` would give, for forecasts made elsewhere. It can't vouch that they are free of leaks."
+    if isinstance(forecasts, Panel):
+        raise TypeError("The table of forecasts comes first, then the data: evaluate(forecasts, data).")
     frame, panel = as_frame(forecasts), as_panel(data)
     frame = _from_nixtla(frame) if "ds" in frame and "forecast" not in frame else frame
     for needed in ("time", "forecast"):

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MOST_ROWS', 'write_report']
 
-# %% ../nbs/api/74_reports.ipynb #d8e2575e
+# %% ../nbs/api/74_reports.ipynb #711f2055
 from base64 import b64encode
 from collections.abc import Iterator
 from html import escape
@@ -27,7 +27,7 @@ from .plot.choosing import evenly, metric_label
 from .plot.sheets import offscreen
 from .verdicts import figure as rounded
 
-# %% ../nbs/api/74_reports.ipynb #8f5402ea
+# %% ../nbs/api/74_reports.ipynb #5c538e9d
 MOST_ROWS = 30
 _HEADS = {"n": "forecasts", "p_value": "p", "p_adjusted": "p, adjusted", "in_sample_rmse": "in-sample RMSE"}
 
@@ -69,7 +69,7 @@ def _picture(figure: Figure) -> str:
     title = escape(" ".join([f"{figure.get_suptitle()}.", *figure.texts[-1].get_text().split()]))
     return f'<img alt="{title}" style="--share:{width:.2f}" src="data:image/svg+xml;base64,{source}">'
 
-# %% ../nbs/api/74_reports.ipynb #66208300
+# %% ../nbs/api/74_reports.ipynb #458d02ac
 def _ranking(bt: Any, metric: Metric, summary: pd.DataFrame, scored: bool) -> Iterator[str]:
     heads = _HEADS | {c: c.upper() for c in ("mae", "rmse", "mape", "mase")} | {"fit_seconds": "fit, s"}
     heads |= {metric.name: metric_label(metric), f"{metric.name}_sd": "SD over folds"}
@@ -84,12 +84,18 @@ def _ranking(bt: Any, metric: Metric, summary: pd.DataFrame, scored: bool) -> It
 
 
 def _comparison(bt: Any, metric: Metric, ranked: pd.Index) -> Iterator[str]:
-    table, order = bt.compare(metric), {name: k for k, name in enumerate(ranked)}
-    places = [sorted([order[a], order[b]]) for a, b in zip(table.model_a, table.model_b, strict=True)]
-    table = table.iloc[sorted(range(len(table)), key=places.__getitem__)]
+    table = bt.compare(metric)
+    a, b = (ranked.get_indexer(table[side]) for side in ("model_a", "model_b"))
+    ahead, behind, sign = np.minimum(a, b), np.maximum(a, b), np.sign(b - a)
+    table = table.assign(model_a=ranked[ahead], model_b=ranked[behind], difference=sign * table.difference + 0.0)
+    table = table.assign(statistic=sign * table.statistic + 0.0).iloc[np.lexsort((behind, ahead))]
     if len(table):
-        yield _note("The difference is the first model's score less the second's. An adjusted p below 0.05 is bold.")
-        yield _table(table, ".compare()", [["p_adjusted"] * (p < 0.05) for p in table.p_adjusted])
+        yield _note(
+            "The difference is the first model's score less the second's. Where the p-value, adjusted for the number "
+            "of pairs, is below 0.05 it is bold: that difference is more than noise."
+        )
+        bold = [["p_adjusted"] * (p < 0.05) for p in table.p_adjusted]
+        yield _table(table, ".compare()", bold, _HEADS | {"model_a": "ahead", "model_b": "behind"})
 
 
 def _scores(bt: Any, metric: Metric) -> Iterator[str]:
@@ -150,7 +156,7 @@ def _sections(bt: Any, metric: Metric) -> dict[str, list[str]]:
     }
     return {title: made for title, parts in sections.items() if (made := list(parts))}
 
-# %% ../nbs/api/74_reports.ipynb #dc563894
+# %% ../nbs/api/74_reports.ipynb #40a4ea5d
 _STYLE = f"""
 :root {{ color-scheme: only light; }}
 body {{ font: 15px/1.5 system-ui, sans-serif; color: {LIGHT.actual}; background: {LIGHT.background};
@@ -212,16 +218,19 @@ def write_report(
     bt: Any,  # a backtest
     path: str | Path,  # the file to write; one that exists is replaced
     metric: Any = "rmse",  # what to rank by
+    title: str | None = None,  # the heading; by default it names the target
 ) -> Path:
     "Write the verdict, tables and plots to one self-contained HTML file."
     path, metric = Path(path).expanduser(), as_metric(metric, bt.quantiles)
     if path.is_dir() or not path.parent.is_dir():
         problem = "is a folder" if path.is_dir() else "is in a folder that doesn't exist"
         raise ValueError(f"{str(path)!r} {problem}. Name a file in an existing folder, such as 'report.html'.")
+    if path.suffix.lower() not in ("", ".html", ".htm"):
+        raise ValueError(f"A report is HTML, so name it {path.stem + '.html'!r}. For a PDF, print it from a browser.")
     with offscreen(), held_warnings() as warnings:
         verdict, sections = bt.verdict(metric), _sections(bt, metric)
     sections |= {"Warnings": [f"<p>{escape(text)}</p>" for text in dict.fromkeys(warnings)]} if warnings else {}
-    title = escape(f"Backtest of {bt.data.target}")
+    title = escape(title or f"Backtest of {bt.data.target}")
     links = "".join(f'<a href="#{name.lower()}">{name}</a>' for name in sections)
     body = "\n".join(f'<h2 id="{name.lower()}">{name}</h2>\n' + "\n".join(parts) for name, parts in sections.items())
     page = f"""<!doctype html>

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Backtest', 'combine']
 
-# %% ../nbs/api/75_results.ipynb #af8084d5
+# %% ../nbs/api/75_results.ipynb #40ebcb8d
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -27,7 +27,7 @@ from .panel import Panel
 from .scoring import Scorer
 from .verdicts import Ranking, Summary, usual_metrics
 
-# %% ../nbs/api/75_results.ipynb #d753d81f
+# %% ../nbs/api/75_results.ipynb #9dcdddbf
 @dataclass(frozen=True, eq=False, repr=False)
 class Backtest:
     "The forecasts of some models over some folds."
@@ -146,11 +146,11 @@ class Backtest:
             )
         return self.models[scores.index[0]]
 
-    def report(self, path: str | Path, metric: Any = "rmse") -> Path:
+    def report(self, path: str | Path, metric: Any = "rmse", *, title: str | None = None) -> Path:
         "Write the verdict, tables and plots to one self-contained HTML file."
         from tsnb.reports import write_report
 
-        return write_report(self, path, metric)
+        return write_report(self, path, metric, title)
 
     def _described(self) -> str:
         q = self._scorer.questions
@@ -191,7 +191,7 @@ def _chosen(run: Run, parameters: dict[str, Any]) -> str:
 def _as_text(parameters: Mapping[str, Any]) -> str:
     return ", ".join(f"{name}={value}" for name, value in parameters.items())
 
-# %% ../nbs/api/75_results.ipynb #b5517b72
+# %% ../nbs/api/75_results.ipynb #c7a3eb1f
 def combine(
     backtests: Mapping[str, Backtest] | Sequence[Backtest],  # by label; a list keeps the models' own names
 ) -> Backtest:

@@ -176,7 +176,10 @@ def _catches(scorer: Scorer, known: Sequence[Hashable]) -> list[str]:
             catches.append(f"{listing(exact)} made no error at all, which looks like a leak: try find_leaks.")
     if scorer.dropped:
         rows = f"{counted(scorer.dropped, 'row')} {'was' if scorer.dropped == 1 else 'were'}"
-        catches.append(f"{rows} dropped for all models, because one had no forecast.")
+        q = scorer.questions
+        lost = len(np.setdiff1d(q.series[~np.isnan(q.actual)], q.series[scorer.scored]))
+        whole = f": that leaves out {lost:,} of the {len(q.data):,} series" * (0 < lost < len(q.data))
+        catches.append(f"{rows} dropped for all models, because one had no forecast{whole}.")
     if short := len(scorer.questions.too_short):
         catches.append(f"In {counted(short, 'case')} a series was too short for its fold.")
     if unranked := [name for name in scorer.runs if name not in scorer.ranked]:

@@ -7,7 +7,7 @@ __all__ = ['MOST_PANELS', 'Forecasted', 'Scored', 'InSample', 'kind_of', 'requir
            'choose_series', 'runs_of', 'choose_models', 'by_rmse', 'lacking', 'series_with_forecasts', 'model_label',
            'model_look', 'rows_of', 'metric_label', 'labels_of', 'one_of']
 
-# %% ../../nbs/api/63_choosing.ipynb #127de958
+# %% ../../nbs/api/63_choosing.ipynb #ac86a56f
 from collections.abc import Sequence
 from numbers import Integral
 from typing import Any, Protocol
@@ -21,9 +21,10 @@ from ..metrics import POINT, Metric
 from ..palette import Palette
 from ..panel import Panel, as_panel
 from .labels import short, told_apart
+from .sheets import hint
 from ..specs import Array
 
-# %% ../../nbs/api/63_choosing.ipynb #1f3a7b0d
+# %% ../../nbs/api/63_choosing.ipynb #a31ce6d7
 class Forecasted(Protocol):
     "What `backtest` and `Fit.forecast` return."
 
@@ -72,7 +73,7 @@ def data_of(data: Any) -> Panel:
     "The data of a result, or anything else as a Panel."
     return data.data if kind_of(data) else as_panel(data)
 
-# %% ../../nbs/api/63_choosing.ipynb #c607d7c0
+# %% ../../nbs/api/63_choosing.ipynb #4a9a7f5f
 MOST_PANELS = 24
 
 
@@ -105,10 +106,10 @@ def choose_series(panel: Panel, series: Any, most: int, among: Array | None = No
         how = ", from the largest to the smallest" if most > 1 else ", the largest"
     else:
         how = ": the others have nothing to show"
-    note = f"Showing {len(chosen)} of {len(flat):,} series{how}; choose with series=."
+    note = f"Showing {len(chosen)} of {len(flat):,} series{how}" + hint("choose with series=")
     return chosen, note * (len(chosen) < len(flat))
 
-# %% ../../nbs/api/63_choosing.ipynb #97015b1e
+# %% ../../nbs/api/63_choosing.ipynb #ed7e033c
 def runs_of(result: Any) -> dict[Any, Any]:
     "Each model's run, by name."
     return result._runs if kind_of(result) == "fit" else result.runs
@@ -129,8 +130,8 @@ def choose_models(result: Any, models: Any, most: int | None = 8) -> tuple[list[
     if most is None or len(names) <= most:
         return names, ""
     if kind_of(result) != "backtest":
-        return names[:most], f"The first {most} of {len(names)} models; choose with models=."
-    best, note = by_rmse(result)[:most], f"The best {most} of {len(names)} models by RMSE; choose with models=."
+        return names[:most], f"The first {most} of {len(names)} models" + hint("choose with models=")
+    best, note = by_rmse(result)[:most], f"The best {most} of {len(names)} models by RMSE" + hint("choose with models=")
     return [name for name in names if name in best], note
 
 
@@ -189,7 +190,7 @@ def labels_of(panel: Panel, numbers: Sequence[int] | Array) -> list[Any]:
     "The labels of some series."
     return panel.flat.labels[np.asarray(numbers)].tolist()
 
-# %% ../../nbs/api/63_choosing.ipynb #120ea260
+# %% ../../nbs/api/63_choosing.ipynb #ed04229b
 def one_of(name: str, value: Any, numbers: Any) -> int:
     "`value`, if it is among the `numbers` of some folds or steps. Folds may also count back from -1."
     numbers, back = np.unique(numbers), name == "fold"

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MOST_POINTS', 'MOST_GROUPS', 'errors_of', 'residuals', 'actual_vs_forecast']
 
-# %% ../../nbs/api/70_errors.ipynb #f99f5888
+# %% ../../nbs/api/70_errors.ipynb #357a256a
 from collections.abc import Hashable
 from typing import Any
 
@@ -30,11 +30,11 @@ from tsnb.plot.choosing import (
     series_means,
 )
 from .labels import Style, log_if_wide, name_ticks, round_ticks, short
-from .sheets import Sheet
+from .sheets import Sheet, hint
 from .timelines import as_x, date_ticks, local_means, subject, time_axis
 from ..specs import Array
 
-# %% ../../nbs/api/70_errors.ipynb #b3fe91c8
+# %% ../../nbs/api/70_errors.ipynb #f5a33127
 MOST_POINTS, MOST_GROUPS = 4000, 20
 
 
@@ -66,7 +66,7 @@ def errors_of(result: Any, series: Any, models: Any, most: int) -> tuple[dict[An
     if not found:
         raise ValueError("No forecast of these models and series has an actual value. See .failures, or choose others.")
     n = len(_series_in(found))
-    together = f"{n:,} series together; choose with series=." * (n > 1)
+    together = f"{n:,} series together{hint('choose with series=')}" * (n > 1)
     return found, [
         "One step ahead, inside the training data." * in_sample,
         together,
@@ -96,7 +96,7 @@ def _scatter(ax: Axes, x: Array, y: Array, colour: str, name: Any, size: Array) 
     ax.scatter(x[kept], y[kept], area, color=colour, alpha=alpha, linewidth=0, label=str(name), rasterized=len(x) > 500)
     return f"The dots are a sample of about {MOST_POINTS:,}, with the largest errors." * (len(kept) < len(x))
 
-# %% ../../nbs/api/70_errors.ipynb #5d5936c3
+# %% ../../nbs/api/70_errors.ipynb #6c47ca3c
 def _against(panel: Panel, rows: pd.DataFrame, by: Hashable) -> pd.Series:
     "The value of `by` for each row."
     flat, own = panel.flat, [name for name in rows.columns if name != "error"]
@@ -171,7 +171,7 @@ def _draw_means(sheet: Sheet, ax: Axes, x: Array, y: Array, scale: _Scale, colou
     ax.plot(means.index.to_numpy(), means.to_numpy(), color=colour, label="mean error", **style)
     sheet.key("mean error" if scale.discrete else "local mean", sheet.colours.actual, **style)
 
-# %% ../../nbs/api/70_errors.ipynb #9f243fb1
+# %% ../../nbs/api/70_errors.ipynb #68f55e89
 def residuals(
     result: Scored | InSample,  # a backtest, or a `fit`
     by: Hashable = "time",  # "time", "forecast", "step", "fold", any column of the data, or a part of the date
@@ -203,7 +203,7 @@ def residuals(
     said = "Actual less forecast: above zero, the forecast was too low."
     return sheet.finish(f"{word} of {subject(panel, _series_in(found))}, by {short(by)}", said, *notes, sample)
 
-# %% ../../nbs/api/70_errors.ipynb #b3085a2a
+# %% ../../nbs/api/70_errors.ipynb #3a6be532
 def actual_vs_forecast(
     result: Scored | InSample,  # a backtest, or a `fit`
     *,

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MOST_FOLDS', 'MOST_MARKED', 'LONG', 'LATEST', 'forecasts']
 
-# %% ../../nbs/api/67_outlooks.ipynb #f7495e33
+# %% ../../nbs/api/67_outlooks.ipynb #e15ee382
 from typing import Any
 
 import numpy as np
@@ -37,11 +37,11 @@ from tsnb.plot.choosing import (
     series_with_forecasts,
 )
 from .labels import Style, short
-from .sheets import Sheet
+from .sheets import Sheet, hint
 from .timelines import as_x, series_sheet, stretch, subject, trace
 from ..specs import Array
 
-# %% ../../nbs/api/67_outlooks.ipynb #2f774265
+# %% ../../nbs/api/67_outlooks.ipynb #80f23019
 MOST_FOLDS, MOST_MARKED = 12, 40
 LONG, LATEST = 1000, 340  # steps
 
@@ -78,7 +78,7 @@ def _readable(table: pd.DataFrame) -> tuple[pd.DataFrame, str]:
     which = f"the last {len(kept):,} of {len(numbers):,} folds"
     if len(kept) > MOST_FOLDS and _overlap(table):
         kept, which = kept[evenly(len(kept), MOST_FOLDS)], f"{MOST_FOLDS} of {len(numbers):,} overlapping folds"
-    note = f'Showing {which}; choose with folds=, such as "all", or with step=.'
+    note = f"Showing {which}" + hint('choose with folds=, such as "all", or with step=')
     return table[table.fold.isin(kept)], note * (len(kept) < len(numbers))
 
 
@@ -100,7 +100,7 @@ def _history(history: Any, flat: Flat, series: int, rows: pd.DataFrame) -> int:
         raise ValueError(f'{error} For everything, write history="all".') from None
     return Edges(flat.grid, int(flat.lengths[series]), np.array([0])).steps(size)
 
-# %% ../../nbs/api/67_outlooks.ipynb #2da515fd
+# %% ../../nbs/api/67_outlooks.ipynb #e88add68
 def _broken(rows: pd.DataFrame, columns: list[str]) -> Array:
     "Some columns as rows of an array, with NaN wherever the line should break."
     broken = np.diff(rows.position) != 1
@@ -115,7 +115,7 @@ def _levels(result: Forecasted, names: list[Any], bands: Any) -> tuple[list[floa
     levels, able = levels_in(result.quantiles), [name for name in names if result.runs[name].has_intervals]
     if bands is None and levels and len(able) > 3:
         best = min(able, key=by_rmse(result).index)
-        return levels, [best], f"Intervals are shown for {short(best)} only; bands=True shows all."
+        return levels, [best], f"Intervals are shown for {short(best)} only" + hint("bands=True shows all")
     if bands is None or isinstance(bands, bool):
         return levels, able * (bands is not False), ""
     for level in np.ravel(bands).tolist():
@@ -167,7 +167,7 @@ def _mark_folds(sheet: Sheet, ax: Axes, rows: pd.DataFrame, numbered: bool) -> N
             text = f"{'fold ' * bool(inches > 0.55)}{fold}"
             sheet.write(ax, text, (at, 1), (3, -1), "x", va="top", fontsize=8)
 
-# %% ../../nbs/api/67_outlooks.ipynb #fe327faa
+# %% ../../nbs/api/67_outlooks.ipynb #9f41d158
 def _draw_fitted(ax: Axes, fit: InSample, label: Any, colours: dict[Any, str], since: float, **style: Any) -> None:
     table = rows_of(fit.fitted, "series", label) if len(fit.data.flat) > 1 else fit.fitted
     for name, colour in colours.items():
@@ -204,7 +204,7 @@ def _in_sample(fit: InSample, history: Any, series: Any, models: Any, ax: Axes |
     said = "One step ahead, inside the training data: this is not a test."
     return sheet.finish(f"Fitted values of {subject(fit.data, chosen)}", said, note, fewer)
 
-# %% ../../nbs/api/67_outlooks.ipynb #4de487e1
+# %% ../../nbs/api/67_outlooks.ipynb #26a09436
 def _described(result: Forecasted, names: list[Any], table: pd.DataFrame, kind: str, counting: bool) -> str:
     reach, modes = result.data.flat.grid.span(int(table.step.max())), {result.runs[name].mode for name in names}
     if kind == "future":

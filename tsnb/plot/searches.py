@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MOST_CANDIDATES', 'MOST_CURVES', 'tuning']
 
-# %% ../../nbs/api/73_searches.ipynb #54c35446
+# %% ../../nbs/api/73_searches.ipynb #f6156639
 from numbers import Real
 from typing import Any
 
@@ -31,10 +31,10 @@ from tsnb.plot.choosing import (
 )
 from .diagrams import tuner_in
 from .labels import Style, as_rows, log_if_wide, round_ticks, short
-from .sheets import Sheet
+from .sheets import Sheet, hint
 from ..specs import Array
 
-# %% ../../nbs/api/73_searches.ipynb #91c408ee
+# %% ../../nbs/api/73_searches.ipynb #d4cc2834
 MOST_CANDIDATES, MOST_CURVES = 20, 20
 
 
@@ -69,7 +69,7 @@ def _varied(candidates: list[dict[str, Any]]) -> list[str]:
     names = list(dict.fromkeys(name for candidate in candidates for name in candidate))
     return [name for name in names if len({repr(candidate.get(name)) for candidate in candidates}) > 1] or names
 
-# %% ../../nbs/api/73_searches.ipynb #0667366e
+# %% ../../nbs/api/73_searches.ipynb #36285b6d
 def _curve(sheet: Sheet, ax: Axes, by_fold: pd.DataFrame, times: pd.Series, x: Any, colour: str) -> str:
     order, mean = np.argsort(x), by_fold.mean(axis=1, skipna=False).to_numpy()
     if by_fold.shape[1] > 1:
@@ -128,7 +128,7 @@ def _panel(
     searches = f"{times.sum():,} search{'es' * bool(times.sum() > 1)}{f'; {failed:,} failed' * bool(failed)}"
     return f"{short(name)}: {counted(len(candidates), 'candidate')}{cut} in {searches}."
 
-# %% ../../nbs/api/73_searches.ipynb #a0df09af
+# %% ../../nbs/api/73_searches.ipynb #09db220d
 def tuning(
     result: Scored | InSample,  # a backtest or a `fit` with a `Tuned` model
     models: Any = None,  # a name or a list of names; by default the first four that are tuned
@@ -152,5 +152,5 @@ def tuning(
         notes.append(_panel(sheet, each, result, name, *search))
         if len(names) > 1:
             sheet.name(each, model_label(result, name))
-    fewer = f"Showing {len(names)} of {len(able)} tuned models; choose with models=." * (len(names) < len(able))
+    fewer = f"Showing {len(names)} of {len(able)} tuned models{hint('choose with models=')}" * (len(names) < len(able))
     return sheet.finish("Tuning, inside the training data", *notes, fewer)
