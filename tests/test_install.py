@@ -40,7 +40,7 @@ def test_the_readme_example_runs_from_a_fresh_install(tmp_path, source):
     example = re.search(r"```python\n(.*?)```", (ROOT / "README.md").read_text(encoding="utf-8"), re.S)[1]
     programs = tmp_path / "env" / ("Scripts" if os.name == "nt" else "bin")
     shown = run(programs / "python", "-c", f"{example}\nprint(tsnb.__file__, bt.verdict())", cwd=tmp_path)
-    assert shown.startswith(str(tmp_path)) and "arima has the lowest RMSE over 5 folds of 12 months" in shown
+    assert shown.startswith(str(tmp_path)) and "ar has the lowest RMSE over 5 folds of 12 months (22.0" in shown
     assert "lab" in run(programs / "tsnb", "--help", cwd=tmp_path)
 
 
