@@ -5,9 +5,10 @@
 # %% auto #0
 __all__ = ['Regression', 'QuantileRegression']
 
-# %% ../../nbs/api/25_regression.ipynb #d18af6c7
+# %% ../../nbs/api/25_regression.ipynb #8264440a
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import nullcontext
+from copy import deepcopy
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
@@ -24,7 +25,7 @@ from .protocol import Model, Origins, Task, Trained, Windows
 from ..specs import Array, settle, spec
 from ..threads import one_core
 
-# %% ../../nbs/api/25_regression.ipynb #a03f35f4
+# %% ../../nbs/api/25_regression.ipynb #d6917508
 def _trained_on(design: Design, windows: Windows, step: int, estimators: list[Any]) -> list[Any]:
     cells = design.training_cells(windows.series, windows.start, windows.stop, step)
     if not len(cells):
@@ -85,39 +86,37 @@ class _Estimators(OnFeatures):
         points = {step: estimators[0] for step, estimators in self.by_step.items()}
         return points if len(points) > 1 else points[min(points)]
 
-# %% ../../nbs/api/25_regression.ipynb #0d87c77a
-def _stand_ins(R: Array) -> tuple[Array, Array]:
-    half = R[1:, 1:] / np.sqrt(2)
-    rows = R[0, 1:] / R[0, 0] + np.concatenate([half, -half])
-    return rows[:, :-1], rows[:, -1]
+# %% ../../nbs/api/25_regression.ipynb #8084db45
+def _is_plain_ridge(estimator: Any) -> bool:
+    usual = name_of(estimator) == "Ridge" and estimator.fit_intercept and estimator.solver == "auto"
+    return (
+        usual and not estimator.positive and isinstance(estimator.alpha, int | float) and 0 < estimator.alpha < np.inf
+    )
+
+
+def _ridge(R: Array, alpha: float) -> Array:
+    "The intercept, then the weights."
+    from scipy.linalg.lapack import dtpqrt, dtrtrs
+
+    R = dtpqrt(len(R), min(len(R), 16), R, np.diag([0, *[alpha**0.5] * (len(R) - 2), 0]))[0]
+    return dtrtrs(R[:-1, :-1], R[:-1, -1])[0]
 
 
 class _Stacked(OnFeatures):
     hint = "the recursion grew without bound"
 
-    def __init__(self, template: Any, design: Design, windows: Windows) -> None:
-        from sklearn import clone, config_context
-
-        self.design, self.windows, self.estimators = design, windows, [clone(template) for _ in range(len(windows))]
-        self.weights, self.intercepts = np.zeros((len(windows), len(design.names))), np.zeros(len(windows))
+    def __init__(self, template: Any, design: Design, windows: Windows, narrow: bool) -> None:
+        self.template, self.design, self.windows, self.fitted = template, design, windows, dict[int, Any]()
+        coefficients = np.zeros((len(windows), len(design.names) + 1))
+        self.intercepts, self.weights = coefficients[:, 0], coefficients[:, 1:]
         self.failed = failed = dict[int, str]()
-        ridge = (
-            name_of(template) == "Ridge"
-            and template.fit_intercept
-            and template.solver == "auto"
-            and not template.positive
-        )
-        growing = ridge and len(windows) > 4 * len(np.unique(design.data.bounds[windows.series] + windows.start))
-        summaries = factors(design, windows) if growing else None
-        for w, estimator in enumerate(self.estimators):
-            factor = next(summaries) if summaries else None
+        found = factors(design, windows) if narrow and _is_plain_ridge(template) else [None] * len(windows)
+        for w, factor in enumerate(found):
             try:
-                with config_context(skip_parameter_validation=w > len(failed)):
-                    if isinstance(factor, tuple) and factor[1] > 2 * len(factor[0]):
-                        estimator.fit(*_stand_ins(factor[0]))
-                    else:
-                        _trained_on(design, windows[[w]], 1, [estimator])
-                self.weights[w], self.intercepts[w] = estimator.coef_, estimator.intercept_
+                if isinstance(factor, tuple) and factor[1]:
+                    coefficients[w] = _ridge(factor[0], template.alpha)
+                else:
+                    self.intercepts[w], self.weights[w] = self.estimator(w).intercept_, self.estimator(w).coef_
             except Exception as error:
                 failed[w] = explain(error)
 
@@ -141,9 +140,11 @@ class _Stacked(OnFeatures):
         return {"rmse": rmse, "n_obs": n}
 
     def estimator(self, window: int) -> Any:
-        return self.estimators[window]
+        if window not in self.fitted:
+            self.fitted[window] = _trained_on(self.design, self.windows[[window]], 1, [deepcopy(self.template)])[0]
+        return self.fitted[window]
 
-# %% ../../nbs/api/25_regression.ipynb #e95c6954
+# %% ../../nbs/api/25_regression.ipynb #71886246
 @spec
 class Regression(Model):
     "A scikit-learn regressor on features. Its `.estimator` is the fitted regressor; if direct, a dict of them by step."
@@ -193,8 +194,8 @@ class Regression(Model):
     def train(self, data: Flat, windows: Windows, task: Task) -> Trained:
         design = self._design(data)
         if self.batched:
-            with one_core if len(design.names) < 1_000 else nullcontext():
-                return _Stacked(fresh(self.estimator), design, windows)
+            with one_core if (narrow := len(design.names) < 1_000) else nullcontext():
+                return _Stacked(fresh(self.estimator), design, windows, narrow)
         direct = self.strategy == "direct" and design.reads_history  # without history, every step has the same rows
         steps = task.steps.tolist() if direct else [1]
         by_step = {step: _trained_on(design, windows, step, self._estimators(task)) for step in steps}
@@ -206,7 +207,7 @@ class Regression(Model):
             ]
         return trained
 
-# %% ../../nbs/api/25_regression.ipynb #321681a0
+# %% ../../nbs/api/25_regression.ipynb #d8acd02d
 @spec
 class QuantileRegression(Regression):
     "scikit-learn's boosters or `QuantileRegressor`, LightGBM or XGBoost, fitted once for each quantile."
