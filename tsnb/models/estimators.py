@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['fresh', 'name_of', 'accepts_nan', 'for_quantile', 'is_linear', 'predictor']
 
-# %% ../../nbs/api/24_estimators.ipynb #09534537
+# %% ../../nbs/api/24_estimators.ipynb #04ee8c3f
 import os
 from collections.abc import Callable
 from contextlib import suppress
@@ -16,7 +16,7 @@ import numpy as np
 
 from ..specs import Array
 
-# %% ../../nbs/api/24_estimators.ipynb #f1aeb59e
+# %% ../../nbs/api/24_estimators.ipynb #a339101b
 def fresh(estimator: Any) -> Any:
     "An unfitted, seeded copy."
     from sklearn.base import clone
@@ -59,7 +59,7 @@ def accepts_nan(estimator: Any) -> bool:
         return bool(estimator.__sklearn_tags__().input_tags.allow_nan)
     return False
 
-# %% ../../nbs/api/24_estimators.ipynb #8ecacc3d
+# %% ../../nbs/api/24_estimators.ipynb #ae9728b7
 _QUANTILE: dict[str, tuple[dict[str, str], str]] = {
     "HistGradientBoostingRegressor": ({"loss": "quantile"}, "quantile"),
     "GradientBoostingRegressor": ({"loss": "quantile"}, "alpha"),
@@ -83,7 +83,7 @@ def for_quantile(estimator: Any, q: float) -> Any:
         "or get intervals from Conformal(Regression(...))."
     )
 
-# %% ../../nbs/api/24_estimators.ipynb #5d2699f4
+# %% ../../nbs/api/24_estimators.ipynb #5a854d97
 def is_linear(estimator: Any) -> bool:
     "Whether it predicts `X @ coef_ + intercept_`."
     linear = {
@@ -130,6 +130,8 @@ def _mean_of_trees(trees: list[Any], X: Array) -> Array:
 def predictor(estimator: Any) -> Callable[[Array], Array]:
     "The quickest way to a fitted estimator's predictions."
     kind = _library(estimator), type(estimator).__name__
+    if is_linear(estimator):
+        return lambda X: X @ estimator.coef_ + estimator.intercept_
     if kind == ("sklearn", "GradientBoostingRegressor") and estimator.init is None:
         return _all_trees_at_once(estimator)
     if kind == ("lightgbm", "LGBMRegressor"):

@@ -198,7 +198,9 @@ class Regression(Model):
                 return _Stacked(fresh(self.estimator), design, windows, narrow)
         direct = self.strategy == "direct" and design.reads_history  # without history, every step has the same rows
         steps = task.steps.tolist() if direct else [1]
-        by_step = {step: _trained_on(design, windows, step, self._estimators(task)) for step in steps}
+        unfitted = self._estimators(task)
+        copies = [*(deepcopy(unfitted) for _ in steps[1:]), unfitted]  # far quicker than cloning
+        by_step = {step: _trained_on(design, windows, step, own) for step, own in zip(steps, copies, strict=True)}
         trained = _Estimators(design, windows, by_step, direct)
         if len(by_step[steps[0]]) > 1 and not direct and design.reads_target and task.steps[-1] > 1:
             trained.notes = [
