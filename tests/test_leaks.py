@@ -217,3 +217,24 @@ def test_a_straight_line_or_a_constant_convicts_nothing():
     for y in (3.0 * np.arange(50) + 1, np.full(50, 2.0)):
         flat = Panel(pd.DataFrame({"y": y, "x": np.arange(50), "two": 2.0}), target="y").flat
         assert reproducing(flat, ["x", "two"]) == []
+
+
+@pytest.mark.parametrize("n", [60, 5_000])
+def test_ready_made_columns_are_traced_to_the_target(n):
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame({"id": np.repeat(["a", "b"], n), "t": np.tile(np.arange(n), 2)})
+    rows["y"] = 500 + 30 * rng.normal(size=2 * n).cumsum()
+    made = {
+        "unshifted": lambda y: y.rolling(7, min_periods=1).mean().round(2),
+        "change": lambda y: y.diff(),
+        "centred": lambda y: y.rolling(5, center=True).mean(),
+        "trailing": lambda y: y.shift(2).rolling(3).mean(),
+        "similar": lambda y: y + rng.normal(size=n),
+        "wave": lambda y: np.sin(np.arange(n)),
+        "counter": lambda y: np.arange(n),
+    }
+    rows = rows.assign(**{name: rows.groupby("id").y.transform(make) for name, make in made.items()})
+    with pytest.warns(TsnbWarning, match="'trailing' is made from 'y' 2 steps earlier") as warned:
+        leaks = find_leaks(rows, time="t", series="id", target="y", known=list(made)).set_index("column")
+    assert leaks.kind.to_dict() == {"unshifted": "same step", "change": "same step", "centred": "looks ahead"}
+    assert "2 steps ahead" in leaks.detail.centred and len(warned) == 1
