@@ -97,3 +97,14 @@ def test_a_forecast_uses_the_parameters_that_the_fit_shows(wrap):
     for horizon, fitted in chosen.items():
         expected = wave[-windows[horizon] :].mean()
         assert np.allclose(fitted.forecast(13 - horizon).forecasts.forecast, expected)
+
+
+@pytest.mark.filterwarnings("ignore:Linear reads 'price'")
+def test_blank_rows_for_the_plan_get_a_remedy_that_works():
+    price = np.random.default_rng(0).normal(size=30)
+    sheet = pd.DataFrame({"day": pd.date_range("2024-01-01", periods=30), "price": price, "sold": 9 - 2 * price})
+    data = tsnb.Panel(sheet.assign(sold=sheet.sold[:-4]), target="sold", known="price")
+    with pytest.warns(tsnb.TsnbWarning, match=r"time_split\(data, 4\)"):
+        fit(tsnb.Naive(), data).forecast(4)
+    seen, rest = tsnb.time_split(data, 4)
+    assert np.allclose(fit(Linear([Known("price")]), seen).forecast(4, future=rest).forecasts.forecast, sheet.sold[-4:])

@@ -19,7 +19,7 @@ from .backtesting import answer, quantiles_for
 from .engine import Run
 from .flat import Flat
 from .future import extended
-from .messages import check_count, counted, unknown
+from .messages import check_count, counted, unknown, warn
 from .models.adapters import named_models
 from .models.asking import in_sample
 from .models.protocol import Model, Task, Trained, Windows
@@ -120,7 +120,18 @@ def _notes(table: pd.DataFrame) -> list[str]:
         notes.append("; ".join(found))
     return notes
 
-# %% ../nbs/api/79_fitting.ipynb #73dfdf9d
+# %% ../nbs/api/79_fitting.ipynb #37235ba0
+def _warn_of_blank_rows(flat: Flat) -> None:
+    "A sheet that ends in rows for the plan, with no target yet, is most likely meant to have those forecast."
+    ends = flat.bounds[1:] - 1
+    if (np.isnan(flat.values[ends]) & flat.present[ends]).all():
+        blank = int(np.minimum(ends - flat.latest(~np.isnan(flat.values))[ends], flat.lengths).min())
+        warn(
+            f"The data end in {counted(blank, 'step')} with no value, and this forecast starts after that. To forecast "
+            f"those steps: seen, rest = time_split(data, {blank}); fit(model, seen).forecast({blank}, future=rest)."
+        )
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Fit:
     "Models fitted to all the data."
@@ -209,6 +220,7 @@ class Fit:
         check_count("horizon", horizon)
         refuse_too_many(horizon * len(self.data.flat))
         flat = self.data.flat.take(0, len(self.data.flat))
+        _warn_of_blank_rows(flat)
         needed = [
             c for model in self._models.values() for c in model.columns(flat) if c in flat.known and c in flat.columns
         ]
