@@ -220,3 +220,21 @@ def test_the_verdict_counts_the_series_that_a_failing_model_takes_out():
 def test_evaluate_notices_swapped_arguments(bt):
     with pytest.raises(TypeError, match="forecasts comes first"):
         tsnb.evaluate(bt.data, bt.forecasts)
+
+
+def test_the_verdict_says_when_a_fold_had_nothing_to_score():
+    values = np.append(np.arange(20.0), [np.nan] * 2)
+    assert "1 fold had no actual value" in backtest(Drift(), values, Rolling(2, 3)).verdict()
+    assert "no actual value" not in backtest(Drift(), values[:-1], Rolling(2, 3)).verdict()
+
+
+def test_the_verdict_keeps_its_subject_and_names_intervals_in_words():
+    bt = backtest([Naive(), Mean()], tsnb.datasets.airline(), levels=[90])
+    assert bt.verdict().endswith("). Nothing beats the seasonal naive forecast.") and "Its lead" in bt.verdict()
+    assert "90% interval coverage" in bt.verdict("coverage")
+
+
+def test_two_perfect_models_tie():
+    weekly = pd.Series(np.arange(200) % 7 + 50.0, pd.date_range("2024-01-01", periods=200))
+    bt = backtest([tsnb.SeasonalNaive(), tsnb.Linear([tsnb.Lags(7)])], weekly, Rolling(7, 8))
+    assert bt.score("rmse").rmse.max() > 0 and "It ties with" in bt.verdict() and bt.compare().p_value.item() == 1

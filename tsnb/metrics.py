@@ -64,6 +64,17 @@ class Metric:
     def __repr__(self) -> str:
         return self.name
 
+    @property
+    def label(self) -> str:
+        "The name as it is printed."
+        kind, _, level = self.name.partition("_")
+        if self.function is None and kind in ("coverage", "width", "winkler", "msis"):
+            return f"{level}% interval {({'msis': 'MSIS', 'winkler': 'Winkler score'}).get(kind, kind)}"
+        if self.function is None and kind == "pinball":
+            return f"Pinball loss at {level}"
+        spelt = {name: name.upper() for name in [*POINT, "crps"]} | {"r2": "R²", "smape": "sMAPE", "mdae": "MdAE"}
+        return spelt.get(self.name, self.name)
+
     def of(self, sample: Sample) -> Array:
         "The score of each group."
         return self.total(sample) if self.total else sample.mean(self.loss(sample))  # type: ignore[misc]

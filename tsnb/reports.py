@@ -23,7 +23,7 @@ from . import __version__, plot
 from .messages import counted, held_warnings
 from .metrics import Metric, as_metric
 from .palette import LIGHT
-from .plot.choosing import evenly, metric_label
+from .plot.choosing import evenly
 from .plot.sheets import offscreen
 from .verdicts import figure as rounded
 
@@ -72,7 +72,7 @@ def _picture(figure: Figure) -> str:
 # %% ../nbs/api/74_reports.ipynb #458d02ac
 def _ranking(bt: Any, metric: Metric, summary: pd.DataFrame, scored: bool) -> Iterator[str]:
     heads = _HEADS | {c: c.upper() for c in ("mae", "rmse", "mape", "mase")} | {"fit_seconds": "fit, s"}
-    heads |= {metric.name: metric_label(metric), f"{metric.name}_sd": "SD over folds"}
+    heads |= {metric.name: metric.label, f"{metric.name}_sd": "SD over folds"}
     bold = [best.split(", ") * (len(summary) > 1) for best in summary.best]
     details = [c for c in ("mode", "in_sample_rmse", "validation", "parameters", "fit_seconds") if c in summary]
     yield _table(summary.drop(columns=[*details, "best"]).reset_index(), ".summary()", bold, heads)

@@ -17,12 +17,12 @@ import pandas as pd
 
 from .engine import Run, run_models
 from .messages import counted, listing
-from .metrics import POINT, Metric, as_metrics, levels_in
+from .metrics import Metric, as_metrics, levels_in
 from .models.benchmarks import SeasonalNaive
 from .models.protocol import Task
 from .questions import Questions
 from .scoring import Scorer
-from .significance import compare
+from .significance import alike, compare
 from .specs import Array
 
 # %% ../nbs/api/52_verdicts.ipynb #c2f1c3f4
@@ -117,12 +117,8 @@ class Summary(pd.DataFrame):  # type: ignore[misc]
         table = f'<table class="dataframe" style="margin-left:0">{body}</table>'
         return f'<div class="tex2jax_ignore mathjax_ignore" style="overflow-x:auto">{table}</div>'
 
-# %% ../nbs/api/52_verdicts.ipynb #e500a001
-def _label(metric: Metric) -> str:
-    return "R²" if metric.name == "r2" else metric.name.upper() if metric.name in POINT else metric.name
-
-
-def _winner(ranking: Ranking, folds: str) -> str:
+# %% ../nbs/api/52_verdicts.ipynb #3af37b12
+def _winner(ranking: Ranking, folds: str) -> list[str]:
     metric, scores, name = ranking.metric, ranking.scores.dropna(), ranking.scores.index[0]
     score, baseline, skill = ranking.against_baseline.iloc[0]
     naive = f"the {'seasonal ' * (ranking.scorer.questions.data.season > 1)}naive forecast"
@@ -133,22 +129,22 @@ def _winner(ranking: Ranking, folds: str) -> str:
     if promised := metric.name.startswith("coverage_"):
         against = f", where {metric.better:g} is promised"
     most = {(1, -1): "lowest", (-1, 1): "highest"}.get(tuple(metric.badness([1.0, -1.0])), "best")
-    said = f"{name} has the {most} {_label(metric)} over {folds} ({figure(scores.iloc[0])}{against})."
+    said = f"{name} has the {most} {metric.label} over {folds} ({figure(scores.iloc[0])}{against})."
     if len(scores) == 1:
-        said = f"{name} has {_label(metric)} {figure(scores.iloc[0])} over {folds}{against}."
+        said = f"{name} has {metric.label} {figure(scores.iloc[0])} over {folds}{against}."
     table = ranking.against_baseline.dropna(subset=["score", "baseline"])
     theirs = metric.badness(table.baseline)
     beaten = (metric.badness(table.score) < theirs - 1e-9 * np.abs(theirs)).any()
     if len(table) and not (beaten or promised or (same and len(scores) == 1)):
-        said += f" {'Nothing beats' if len(scores) > 1 else 'It does not beat'} {naive}."
-    return said
+        return [said, _lead(ranking), f"{'Nothing beats' if len(scores) > 1 else 'It does not beat'} {naive}."]
+    return [said, _lead(ranking)]
 
 
 def _lead(ranking: Ranking) -> str:
     if len(scores := ranking.scores.dropna()) < 2:
         return ""
     first, second = scores.index[:2]
-    if _wins(ranking.metric.badness(scores))[1]:
+    if _wins(ranking.metric.badness(scores))[1] or alike(ranking.scorer, first, second):
         return f"It ties with {second}."
     tests = compare(ranking.scorer, ranking.metric, None, ranking.align)
     test = tests[tests.model_a.isin([first, second]) & tests.model_b.isin([first, second])].iloc[0]
@@ -162,7 +158,7 @@ def _lead(ranking: Ranking) -> str:
 
 
 def _catches(scorer: Scorer, known: Sequence[Hashable]) -> list[str]:
-    catches, grid = [], scorer.questions.data.grid
+    catches, q, grid = [], scorer.questions, scorer.questions.data.grid
     for mode, run in {run.mode: run for run in scorer.runs.values() if run.mode != "dynamic"}.items():
         furthest = int(run.questions.steps[-1])
         reach = "one step" if furthest == 1 else f"{'up to ' * (mode != 'non-dynamic')}{grid.span(furthest)}"
@@ -176,10 +172,11 @@ def _catches(scorer: Scorer, known: Sequence[Hashable]) -> list[str]:
             catches.append(f"{listing(exact)} made no error at all, which looks like a leak: try find_leaks.")
     if scorer.dropped:
         rows = f"{counted(scorer.dropped, 'row')} {'was' if scorer.dropped == 1 else 'were'}"
-        q = scorer.questions
         lost = len(np.setdiff1d(q.series[~np.isnan(q.actual)], q.series[scorer.scored]))
         whole = f": that leaves out {lost:,} of the {len(q.data):,} series" * (0 < lost < len(q.data))
         catches.append(f"{rows} dropped for all models, because one had no forecast{whole}.")
+    if blank := len(np.setdiff1d(q.fold, q.fold[~np.isnan(q.actual)])):
+        catches.append(f"{counted(blank, 'fold')} had no actual value to score.")
     if short := len(scorer.questions.too_short):
         catches.append(f"In {counted(short, 'case')} a series was too short for its fold.")
     if unranked := [name for name in scorer.runs if name not in scorer.ranked]:
@@ -190,7 +187,7 @@ def _catches(scorer: Scorer, known: Sequence[Hashable]) -> list[str]:
 def verdict(ranking: Ranking, folds: str, known: Sequence[Hashable]) -> str:
     "The ranking in plain words. `folds` describes the test, and `known` lists the columns read ahead."
     if ranking.scores.isna().all():
-        found = [f"No model has a value for {_label(ranking.metric)} over {folds}, so none is ranked."]
+        found = [f"No model has a value for {ranking.metric.label} over {folds}, so none is ranked."]
     else:
-        found = [_winner(ranking, folds), _lead(ranking)]
+        found = _winner(ranking, folds)
     return " ".join(filter(None, [*found, *_catches(ranking.scorer, known)]))

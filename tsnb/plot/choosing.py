@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MOST_PANELS', 'Forecasted', 'Scored', 'InSample', 'kind_of', 'require', 'data_of', 'evenly', 'series_means',
            'choose_series', 'runs_of', 'choose_models', 'by_rmse', 'lacking', 'series_with_forecasts', 'model_label',
-           'model_look', 'rows_of', 'metric_label', 'labels_of', 'one_of']
+           'model_look', 'rows_of', 'labels_of', 'one_of']
 
 # %% ../../nbs/api/63_choosing.ipynb #ac86a56f
 from collections.abc import Sequence
@@ -17,7 +17,6 @@ import pandas as pd
 
 from ..flat import Flat
 from ..messages import listing, unknown
-from ..metrics import POINT, Metric
 from ..palette import Palette
 from ..panel import Panel, as_panel
 from .labels import short, told_apart
@@ -173,17 +172,6 @@ def model_look(result: Any, name: Any, colours: Palette) -> tuple[str, dict[str,
 def rows_of(table: pd.DataFrame, column: str, label: Any) -> pd.DataFrame:
     "The rows of a table with one label, which may be a tuple."
     return table[table[column].isin([label])]
-
-
-def metric_label(metric: Metric) -> str:
-    "A metric's name as it is printed."
-    kind, _, level = metric.name.partition("_")
-    if metric.function is None and kind in ("coverage", "width", "winkler", "msis"):
-        return f"{level}% interval {({'msis': 'MSIS', 'winkler': 'Winkler score'}).get(kind, kind)}"
-    if metric.function is None and kind == "pinball":
-        return f"Pinball loss at {level}"
-    spelt = {name: name.upper() for name in [*POINT, "crps"]} | {"r2": "R²", "smape": "sMAPE", "mdae": "MdAE"}
-    return spelt.get(metric.name, metric.name)
 
 
 def labels_of(panel: Panel, numbers: Sequence[int] | Array) -> list[Any]:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['WORST', 'BEST', 'direction', 'axis_label', 'mark_ideal', 'scores']
 
-# %% ../../nbs/api/68_rankings.ipynb #f614a232
+# %% ../../nbs/api/68_rankings.ipynb #d1358c59
 from typing import Any
 
 import numpy as np
@@ -15,13 +15,13 @@ from matplotlib.figure import Figure
 
 from ..metrics import Metric, as_metrics
 from ..palette import thin
-from .choosing import Scored, choose_models, lacking, metric_label, model_label, model_look, require
+from .choosing import Scored, choose_models, lacking, model_label, model_look, require
 from .labels import Style, as_rows, log_if_wide, round_ticks, short
 from .sheets import Sheet
 from .timelines import as_x, local_means, time_axis
 from ..verdicts import figure as rounded
 
-# %% ../../nbs/api/68_rankings.ipynb #0c1353b0
+# %% ../../nbs/api/68_rankings.ipynb #97a61c72
 def _by_model(bt: Scored, metric: Metric, by: Any, names: list[Any], average: str) -> pd.DataFrame:
     "A row for each group and a column for each model."
     scores = bt.score(metric, by=by, average=average)[metric.name]
@@ -41,7 +41,7 @@ def direction(metric: Metric) -> str:
 def axis_label(metric: Metric, scale: str = "") -> str:
     "A metric's name with its unit."
     percent = metric.name.split("_")[0] in ("mpe", "mape", "smape", "wape", "coverage")
-    return short(metric_label(metric)) + ", %" * percent + scale
+    return short(metric.label) + ", %" * percent + scale
 
 
 def mark_ideal(sheet: Sheet, line: Any, metric: Metric) -> None:
@@ -64,7 +64,7 @@ def _dropped(bt: Scored) -> str:
         run.errors and not np.isnan(run.values[:, 0]).all() for run in bt.runs.values()
     )
 
-# %% ../../nbs/api/68_rankings.ipynb #b63af456
+# %% ../../nbs/api/68_rankings.ipynb #ec1d11da
 WORST, BEST = 16, 8
 
 
@@ -167,7 +167,7 @@ def _grouped(
         (_lines if ordered else _dots)(sheet, each, bt, metric, names, table)
     return sheet, f"{note} {lacking('score', names, scored)}".strip()
 
-# %% ../../nbs/api/68_rankings.ipynb #d8ae5735
+# %% ../../nbs/api/68_rankings.ipynb #68597893
 def scores(
     bt: Scored,  # a backtest
     metric: Any = "rmse",  # a name or a function; or a list, for a panel each
@@ -202,6 +202,6 @@ def scores(
         sheet, note = _grouped(bt, metrics, names, tables, sort, ax)
     n, one = len(bt.data.flat), len(metrics) == 1
     averaged = f"{'Pooled' if average == 'rows' else 'Averaged'} over {n:,} series." * (n > 1 and keys != ["series"])
-    what = metric_label(metrics[0]) if one else metric.title() if isinstance(metric, str) else "Scores"
+    what = metrics[0].label if one else metric.title() if isinstance(metric, str) else "Scores"
     title = f"{what} by {short(keys[0]) if keys else 'model'}"
     return sheet.finish(title, direction(metrics[0]) * one, averaged, note, fewer, _dropped(bt))

@@ -22,7 +22,6 @@ from tsnb.plot.choosing import (
     choose_models,
     evenly,
     labels_of,
-    metric_label,
     model_label,
     model_look,
     one_of,
@@ -115,7 +114,7 @@ def _panel(
     groups, metric, keys = table.groupby(["candidate", "fold"]).score, _metric(result, name), _varied(candidates)
     by_fold = groups.mean().where(groups.count() == groups.size()).unstack()
     times, colour = table.groupby("candidate").chosen.sum(), model_look(result, name, sheet.colours)[0]
-    label, failed = f"validation {short(metric_label(metric))}", int(by_fold.isna().any(axis=1).sum())
+    label, failed = f"validation {short(metric.label)}", int(by_fold.isna().any(axis=1).sum())
     sheet.key("mean" if times.sum() > 1 else "score", sheet.colours.muted, marker="o", linestyle="")
     if (x := _numbers(candidates)) is not None:
         ax.set(xlabel=short(keys[0]) + _curve(sheet, ax, by_fold, times, x, colour), ylabel=label)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['score_distribution']
 
-# %% ../../nbs/api/69_spreads.ipynb #2ef227d2
+# %% ../../nbs/api/69_spreads.ipynb #347f31f4
 from typing import Any
 
 import numpy as np
@@ -20,7 +20,6 @@ from tsnb.plot.choosing import (
     choose_models,
     evenly,
     lacking,
-    metric_label,
     model_label,
     model_look,
     require,
@@ -31,7 +30,7 @@ from .rankings import axis_label, direction, mark_ideal
 from .sheets import Sheet
 from ..specs import Array
 
-# %% ../../nbs/api/69_spreads.ipynb #f4592764
+# %% ../../nbs/api/69_spreads.ipynb #4551d9cd
 def _box(sheet: Sheet, row: int, values: Array, colour: str, filled: bool) -> None:
     ax, (box,) = sheet.axes[0], boxplot_stats(values)
     ax.hlines([row, row], [box["whislo"], box["q3"]], [box["q1"], box["whishi"]], color=colour, linewidth=1.2)
@@ -76,7 +75,7 @@ def _histograms(sheet: Sheet, bt: Scored, values: dict[Any, Array]) -> None:
     round_ticks(ax.yaxis, whole=True)
     ax.set_ylabel("count")
 
-# %% ../../nbs/api/69_spreads.ipynb #17bcc7ec
+# %% ../../nbs/api/69_spreads.ipynb #e4c0caa7
 def _usual_keys(bt: Scored) -> list[str]:
     n, folds = len(bt.data.flat), next(iter(bt.runs.values())).questions.train_start.shape[1]
     return ["series"] if n >= 10 else ["series"] * (n > 1) + ["fold" if folds > 1 else "time"]
@@ -111,6 +110,6 @@ def score_distribution(
         _boxes(sheet, bt, values, violins=kind == "violin")
     mark_ideal(sheet, sheet.axes[0].axvline, metric)
     sheet.label(axis_label(metric, scale))
-    title = f"{metric_label(metric)} of each {' and '.join(map(short, keys))}"
+    title = f"{metric.label} of each {' and '.join(map(short, keys))}"
     count = f"{counted(max(map(len, values.values())), 'score')} for each model."
     return sheet.finish(title, count, direction(metric), fewer, lacking("score", names, values))
