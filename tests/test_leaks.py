@@ -238,3 +238,32 @@ def test_ready_made_columns_are_traced_to_the_target(n):
         leaks = find_leaks(rows, time="t", series="id", target="y", known=list(made)).set_index("column")
     assert leaks.kind.to_dict() == {"unshifted": "same step", "change": "same step", "centred": "looks ahead"}
     assert "2 steps ahead" in leaks.detail.centred and len(warned) == 1
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_backtest_warns_of_a_ready_made_lag_that_is_shorter_than_its_reach():
+    y = pd.Series(np.random.default_rng(0).normal(size=200))
+    data = Panel(
+        pd.DataFrame({"t": range(200), "y": y, "lag": y.shift(3).fillna(0)}), time="t", target="y", known="lag"
+    )
+    model = tsnb.Linear([tsnb.Known("lag")])
+    tsnb.backtest(model, data, tsnb.Holdout(3))
+    tsnb.backtest(model, data, tsnb.Holdout(20), dynamic=False)
+    with pytest.warns(TsnbWarning, match="'lag' as known ahead, and that is made from values of the target"):
+        tsnb.backtest(model, data, tsnb.Holdout(3, gap=1))
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_backtest_warns_of_a_price_that_is_recorded_only_with_sales():
+    rng = np.random.default_rng(0)
+    till = pd.DataFrame({"t": range(200), "sold": rng.poisson(1, 200), "price": rng.normal(size=200), "size": 2})
+
+    def run(rows, column, **options):
+        data = Panel(rows, time="t", target="sold", known=["price", "size"], **options)
+        tsnb.backtest(tsnb.Linear([tsnb.Known(column)]), data, tsnb.Holdout(20))
+
+    run(till, "price", absent=0)
+    run(till[till.sold > 0], "price")
+    run(till[till.sold > 0], "size", absent=0)
+    with pytest.warns(TsnbWarning, match="'price' as known ahead, but absent rows have no value"):
+        run(till[till.sold > 0], "price", absent=0)

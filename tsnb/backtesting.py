@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['quantiles_for', 'answer', 'backtest']
 
-# %% ../nbs/api/76_backtesting.ipynb #de3a884e
+# %% ../nbs/api/76_backtesting.ipynb #57211486
 from collections.abc import Callable, Mapping
 from functools import partial
 from numbers import Real
@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from .engine import Run, raise_first_failure, run_models
-from .messages import check_count, listing, warn
+from .messages import check_count, warn
 from .metrics import bounds_of
 from .models.adapters import as_given, named_models
 from .models.protocol import Model, Task
@@ -26,7 +26,7 @@ from .splits import as_splitter
 from .tables import warn_about
 from .workers import showing
 
-# %% ../nbs/api/76_backtesting.ipynb #6e6c0fce
+# %% ../nbs/api/76_backtesting.ipynb #c060f3d1
 def quantiles_for(levels: Any, quantiles: Any) -> tuple[float, ...]:
     "The quantiles that `levels=` and `quantiles=` ask for, in order."
     levels, quantiles = ([] if x is None else np.ravel(x).tolist() for x in (levels, quantiles))
@@ -63,20 +63,17 @@ def answer(
     for name, model in models.items():
         model.check(questions.data, task)
         if columns := model.columns(questions.data):
-            from tsnb.leaks import reproducing
+            from tsnb.leaks import doubts
 
-            if leaking := reproducing(questions.data, columns):
-                warn(
-                    f"{name} reads {listing(map(repr, leaking))} as known ahead, and that reproduces the target: "
-                    "a leak. Declare such columns past=, and use their Lags."
-                )
+            for doubt in doubts(questions.data, columns, int(task.steps[-1])):
+                warn(f"{name} reads {doubt}")
     with showing(progress):
         runs = run_models(models, questions, task, keep)
     if all(run.errors and np.isnan(run.values[:, 0]).all() for run in runs.values()):
         raise_first_failure(next(iter(models.values())), next(iter(runs.values())), task)
     return runs
 
-# %% ../nbs/api/76_backtesting.ipynb #6ac64ca2
+# %% ../nbs/api/76_backtesting.ipynb #6ffbaab0
 def backtest(
     models: Any,  # one model, a list, or a dict by name
     data: Any,  # a Panel, or anything that makes one
