@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_TABLE', 'as_features', 'Design', 'design_for', 'feature_table']
 
-# %% ../nbs/api/17_design.ipynb #61a38803
+# %% ../nbs/api/17_design.ipynb #1a18fcb3
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cached_property
 from types import SimpleNamespace
@@ -22,9 +22,9 @@ from .rows import History, Probe, Rows, is_known, numeric
 from .specs import Array
 
 MAX_TABLE = 1_000_000_000
-_CHUNK = 1_000_000  # values held at once while windows are cut out
+_CHUNK = 400_000  # values held at once while windows are cut out
 
-# %% ../nbs/api/17_design.ipynb #82bccaaf
+# %% ../nbs/api/17_design.ipynb #1b79f191
 def as_features(features: Any) -> list[Feature]:
     "One feature or several, as a list."
     features = list(features) if isinstance(features, list | tuple) else [features]
@@ -33,7 +33,7 @@ def as_features(features: Any) -> list[Feature]:
             raise TypeError(f"{feature!r} is not a feature. Write, say, [Lags(12), Calendar('month'), Known('price')].")
     return features
 
-# %% ../nbs/api/17_design.ipynb #537db039
+# %% ../nbs/api/17_design.ipynb #2452c393
 class Design:
     "Some features, on some data."
 
@@ -171,7 +171,7 @@ def design_for(features: Sequence[Feature], data: Flat, filled: bool = True) -> 
     key = tuple(repr(f) if type(f).__module__ == "tsnb.features" else id(f) for f in features)
     return data.cached(("design", key, filled), lambda: Design(features, data, filled))
 
-# %% ../nbs/api/17_design.ipynb #5e364ecf
+# %% ../nbs/api/17_design.ipynb #59fbc775
 def feature_table(
     data: Any,  # a Panel, or anything that makes one
     features: Any,  # a feature or a list of them

@@ -72,10 +72,11 @@ class Lags:
         return rows.lagged(self._each, self.column)
 
 # %% ../nbs/api/16_features.ipynb #0782a8ee
-def _over_window(statistic: str, recent: Array) -> Array:
+def _over_window(statistic: str, recent: Array, warm: Array) -> Array:
+    "A statistic of each window. Those that aren't `warm` reach before their series' start, and stay missing."
     options = {"ddof": 1} if statistic == "std" else {}
     values = getattr(np, statistic)(recent, axis=1, **options)
-    if (holes := np.isnan(values)).any():
+    if (holes := np.isnan(values) & warm).any():
         with warnings.catch_warnings(action="ignore"):  # an empty window is NaN, as it should be
             values[holes] = getattr(np, "nan" + statistic)(recent[holes], axis=1, **options)
         values[holes] = np.where(np.isnan(recent[holes]).all(axis=1), np.nan, values[holes])
@@ -116,10 +117,8 @@ class Window:
     def values(self, rows: Rows) -> Array:
         if self.size is None:
             return np.column_stack([_over_all(s, partial(rows.running, column=self.column)) for s in self._each])
-        recent = rows.recent(self.size, self.column)
-        values = np.column_stack([_over_window(statistic, recent) for statistic in self._each])
-        values[rows.t < self.size] = np.nan
-        return values
+        recent, warm = rows.recent(self.size, self.column), rows.t >= self.size
+        return np.column_stack([_over_window(statistic, recent, warm) for statistic in self._each])
 
 # %% ../nbs/api/16_features.ipynb #7d7fd37c
 def _dummies(codes: Array, levels: int) -> Array:
