@@ -447,14 +447,18 @@ def test_folds_that_cannot_fit_show_no_negative_history():
 def test_the_saved_picture_ranks_the_models_clear_of_the_series(monkeypatch):
     pictures = []
     monkeypatch.setattr(plt.Figure, "savefig", lambda picture, *_, **__: pictures.append(picture))
-    explorer = tsnb.explore(AIRLINE, MODELS | {"a long name " * 9: Naive()})
+    data = pd.Series(1e7 + np.arange(300) * 1e5, pd.date_range("2024-01-01", periods=300, freq="h"))
+    explorer = tsnb.explore(data, {"a long name " * 9: Naive(), "drift": Drift()})
     explorer.wait()
     explorer._repr_mimebundle_()
     (picture,) = pictures
     chart, _ = picture.axes
     legend = chart.get_legend()
-    assert [text.get_text().split()[1] for text in legend.get_texts()] == ["lags", "seasonal", "a"]
+    assert [text.get_text().split()[1] for text in legend.get_texts()] == ["drift", "a"]
     assert chart.bbox.x1 <= legend.get_window_extent().x0 < legend.get_window_extent().x1 <= picture.bbox.x1
+    assert picture.get_tightbbox().y1 <= picture.get_figheight()
+    times = [label.get_window_extent() for label in chart.get_xticklabels()]
+    assert np.diff([[box.x0, box.x1] for box in times]).max() + 8 < np.diff([box.x0 for box in times]).min()
 
 
 def test_with_both_modes_the_verdict_is_on_the_dynamic_forecasts():

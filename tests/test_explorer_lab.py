@@ -163,6 +163,15 @@ def test_it_fits_a_laptop_screen_in_both_themes(lab):
     expect(page.locator("#jupyterlab-splash")).to_have_count(0)
 
 
+def test_eight_models_are_all_in_sight_with_more_open(lab):
+    page = show(lab, "import tsnb; tsnb.explore(None, {n: tsnb.MovingAverage(n) for n in range(1, 9)})")
+    page.get_by_role("button", name="More").click()
+    expect(page.locator(".tsnb-chips")).to_be_visible()
+    expect_tidy(page)
+    assert page.locator(".tsnb-ranking").evaluate("node => node.scrollHeight <= node.clientHeight")
+    expect(page.locator(".tsnb-breakdown .tsnb-line")).to_have_count(16)
+
+
 def test_dragging(lab):
     page = show(lab, OPEN)
     expect_backtest(page, Rolling(12, 3))

@@ -129,7 +129,7 @@ export function createTooltip(frame) {
   return {
     /** With `above`, a height on the page, the box stays clear of whatever is below it. */
     show(event, title, rows, above) {
-      fill(node, html("strong", {}, title), rows.slice(0, 13).map(row));
+      fill(node, html("strong", {}, title), rows.slice(0, 17).map(row));
       node.hidden = false;
       const box = frame.getBoundingClientRect();
       const [left, top] = [event.clientX - box.left, event.clientY - box.top];

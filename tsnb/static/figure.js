@@ -123,6 +123,7 @@ export function createFigure(parent, can, report) {
     head.draw(scene);
     refill(keys, legend(scene, can));
     refill(ranking, rankingRows(scene));
+    side.classList.toggle("tsnb-crowded", ranking.children.length > 5);
     refill(words, message(scene));
     refill(code, scene.code);
     if (Object.keys(parts).some((part) => part !== "status")) drawCharts();

@@ -107,11 +107,12 @@ export function createBreakdown(key, tooltip, report) {
     canvas.setAttribute("aria-label", title);
     fill(heading, title, series.count > 1 && ", all series", above > 0 && ` · ${above} off the scale`);
     const values = valueTicks(range, height > 90 ? 3 : 2);
+    if (height < 60) values.ticks.splice(1, values.ticks.length - 2); // only the two ends have room
     const [left, right, bottom] = [Math.max(values.room + 6, 28), width - 4, height - 17];
     const x = scale(xs.length > 1 ? [xs[0], xs.at(-1)] : [xs[0] - 1, xs[0] + 1], [left + 8, right - 10]);
     const y = scale(range, [bottom, 9]);
     const few = xs.length * (number(xs.at(-1), 1e4).length + 2) < 25;
-    const ticks = few ? xs : roundTicks([xs[0], xs.at(-1)], 4).filter(Number.isInteger);
+    const ticks = few ? xs : roundTicks([xs[0], xs.at(-1)], width > 170 ? 4 : 2).filter(Number.isInteger);
     const dots = (row) => xs.map((at, i) => linePath([at], [row[key][i]], x, y)).join("");
     const dotted = (row) => row[key].filter((value) => value != null).length < 14;
     // One-step forecasts have one score, which is ruled across the others for comparison.

@@ -34,13 +34,14 @@ def settings(view: View, longest: int, own_metrics: Sequence[Any] = ()) -> dict[
     regular, calendar = not a.cuts, a.align == "calendar"
     cut = None if view.fold is None or isinstance(view.plan, Exception) else cut_of(view.plan, view.fold)
     metrics = {metric_label(metric): metric for metric in [*metrics_for(view), *own_metrics]}
+    history, least, most = (max(split + 1, 0) for split in (a.split, *ranges["split"]))  # folds may not fit the data
     origins = (cut.origin, *fold_limits(a, cut)) if cut else (-1, -1, 0)
 
     def size(name: str, value: int, cap: int, enabled: bool = True) -> dict[str, Any]:
         return _slider(value, ranges[name][0], min(ranges[name][1], cap), enabled)
 
     return {
-        "split": _slider(*(max(split + 1, 0) for split in (a.split, *ranges["split"])), enabled=calendar),
+        "split": _slider(history, least, most, calendar),
         "horizon": size("horizon", a.horizon, longest),
         "mode": {"value": view.mode},
         "metric": _menu(metrics.get(metric_label(view.metric), view.metric), [*metrics.values()], metric_label),

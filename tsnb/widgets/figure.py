@@ -85,15 +85,16 @@ def _still_chart(axes: Any, scene: dict[str, Any]) -> None:
         (drawn[line["name"]],) = axes.plot(x, y, style, color=colour, lw=1.4)
         if band:
             axes.fill_between(x, *band, color=colour, alpha=0.12, lw=0)
-    ranked = {
-        drawn[row["name"]]: f"{row['text']}  {row['name'][:26]}" for row in scores["rows"] if row["name"] in drawn
-    }
+    ranked = {drawn[row["name"]]: f"{row['text']}  {row['name']:.26}" for row in scores["rows"] if row["name"] in drawn}
     if ranked:
         beside = {"loc": "upper left", "bbox_to_anchor": (1, 1.05), "frameon": False, "alignment": "left"}
-        axes.legend(ranked, ranked.values(), title=scores["metric"][:30], handlelength=1.2, **beside)
+        title = scores["metric"][:20] + ", all series" * (series["count"] > 1)
+        axes.legend(ranked, ranked.values(), title=title, handlelength=1.2, **beside)
     axes.set_ylim(np.clip(axes.get_ylim(), low - (high - low) / 3, high + (high - low) / 3))
-    axes.set_xticks([at for at, _ in series["ticks"]], [label for _, label in series["ticks"]])
-    axes.set_title(series["title"][:60], loc="left", fontweight="bold")
+    ticks = series["ticks"][:: 1 + sum(len(label) + 2 for _, label in series["ticks"]) // 80]
+    axes.set_xticks([at for at, _ in ticks], [label for _, label in ticks])
+    axes.yaxis.get_offset_text().set(ha="right", x=-0.01)  # a factor such as 1e7 stays clear of the title
+    axes.set_title(series["title"][:80], loc="left", fontweight="bold", y=1)
 
 
 def _still_folds(axes: Any, folds: list[dict[str, Any]]) -> None:
@@ -116,7 +117,7 @@ def still(scene: dict[str, Any]) -> bytes:
 
     with style.context(["default", {"text.parse_math": False, "font.size": 9, "axes.edgecolor": LIGHT.gap}]):
         picture, (first, last) = figure.Figure((10, 3.8), dpi=100), scene["series"]["view"]
-        width = 0.63 if scene["scores"] else 0.89  # the ranking stands beside the chart
+        width = 0.61 if scene["scores"] else 0.89  # the ranking stands beside the chart
         _still_chart(picture.add_axes((0.07, 0.38, width, 0.54)), scene)
         _still_folds(picture.add_axes((0.07, 0.08, width, 0.22)), scene["plan"]["folds"] if scene["plan"] else [])
         for axes in picture.axes:
