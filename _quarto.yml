@@ -30,14 +30,15 @@ website:
       collapse-level: 1
       contents:
         - { text: All public names, href: api/index.qmd }
-        - { section: Data, contents: [auto: ["api/0*.qmd", "api/1[0-2]*.qmd"]] }
-        - { section: "Splits, features, metrics", contents: [auto: "api/1[3-9]*.qmd"] }
-        - { section: Models, contents: [auto: "api/[23]*.qmd"] }
-        - { section: Engine, contents: [auto: "api/4*.qmd"] }
-        - { section: "Scores, tuning, leaks", contents: [auto: "api/5*.qmd"] }
-        - { section: Plots, contents: [auto: ["api/6*.qmd", "api/7[0-4]*.qmd"]] }
-        - { section: Backtests and fits, contents: [auto: "api/7[5-9]*.qmd"] }
-        - { section: "Widgets, command line", contents: [auto: "api/[89]*.qmd"] }
+        # Unless a pattern has * right after its folder, Quarto makes that folder one more level of the menu.
+        - { section: Data, contents: [auto: ["api/*0?_*.qmd", "api/*1[0-2]_*.qmd"]] }
+        - { section: "Splits, features, metrics", contents: [auto: "api/*1[3-9]_*.qmd"] }
+        - { section: Models, contents: [auto: "api/*[23]?_*.qmd"] }
+        - { section: Engine, contents: [auto: "api/*4?_*.qmd"] }
+        - { section: "Scores, tuning, leaks", contents: [auto: "api/*5?_*.qmd"] }
+        - { section: Plots, contents: [auto: ["api/*6?_*.qmd", "api/*7[0-4]_*.qmd"]] }
+        - { section: Backtests and fits, contents: [auto: "api/*7[5-9]_*.qmd"] }
+        - { section: "Widgets, command line", contents: [auto: "api/*[89]?_*.qmd"] }
 
 format:
   html:

@@ -31,7 +31,8 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 NBS = Path(__file__).resolve().parent
 PROC, DOCS = NBS.parent / "_proc", NBS.parent / "_docs"
-GUIDES = "own_data own_model many_series tuning_study coming_from metrics speed clusters limits contributing"
+GUIDES = """own_data own_model many_series day_ahead tuning_study
+coming_from metrics speed clusters limits contributing"""
 # Each notebook gets a new process, forked from one that has these loaded: importing takes longer than most notebooks.
 PRELOADED = "execnb.shell ipywidgets nbformat pandas seaborn sklearn.ensemble sklearn.linear_model statsmodels.tsa.api"
 SOLUTION = re.compile(r"(.*<details>.*?)```python\n(.*?)\n```(.*)", re.S)

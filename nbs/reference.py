@@ -31,6 +31,7 @@ USUAL = {
     "metric": 'a name such as `"mae"`, or a function of the actual values and the forecasts',
     "series": "a label, or a list of labels",
     "path": "the file to write",
+    "title": "the page's heading",
     "q": "a quantile, between 0 and 1",
     "X": "the table of features, with its rows in order of time",
     "y": "not used; scikit-learn passes it",
@@ -110,9 +111,14 @@ def _rows(name, thing):
     return {f".{key}": text for key, text in described.items() if key[0] != "_"}
 
 
+def _literal(text):
+    "Quoted values as code, since Quarto would curl their quotes and Python would refuse a copy."
+    return re.sub(r'`[^`]*`|("[^"]*")', lambda found: f"`{found[1]}`" if found[1] else found[0], text)
+
+
 def _card(name, thing, level):
     parameters = arguments(thing)
-    listed = "".join(f"`{key}`\n:   {text}\n\n" for key, text in _rows(name, thing).items())
+    listed = "".join(f"`{key}`\n:   {_literal(text)}\n\n" for key, text in _rows(name, thing).items())
     call = f'<p class="signature"><code><b>{name}</b>{escape(str(inspect.Signature(parameters)))}</code></p>'
     signature = "" if parameters is None else f"```{{=html}}\n{call}\n```\n\n"
     return f"{'#' * level} {name} {{#{name} .name}}\n\n{signature}{_summary(thing)}\n\n{listed}"

@@ -98,6 +98,12 @@ def test_no_internal_link_is_broken(pages):
     assert not broken
 
 
+def test_the_reference_has_one_level_of_sections_and_values_to_copy(pages):
+    html = (DOCS / "api" / "14_splits.html").read_text(encoding="utf-8")
+    assert "depth2" not in html and "“horizon”" not in html
+    assert set(DOCS.glob("api/*.html")) <= {file for file, _ in local(DOCS / "api" / "14_splits.html", "href")}
+
+
 def test_pages_are_small_and_load_nothing_from_elsewhere(pages):
     for page in pages:
         assert sum(file.stat().st_size for file in [page, *(file for file, _ in local(page, "src"))]) < 3e6, page
@@ -122,6 +128,31 @@ def test_each_live_figure_follows_its_first_control_and_fits_a_phone(page, addre
             control.press("ArrowDown" if kind == "SELECT" else "Enter")
         expect(drawn).not_to_have_text(before)
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
+
+
+@pytest.mark.parametrize("name", ["guides/coming_from", "guides/metrics", "api/70_errors"])
+def test_tables_of_prose_fit_a_phone(page, address, name):
+    page.goto(f"{address}{name}.html")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    assert not any(page.locator("table.table").evaluate_all("all => all.map(t => t.scrollWidth > t.clientWidth + 1)"))
+
+
+@pytest.mark.parametrize("name", LIVE)
+def test_a_laptop_shows_the_logo_and_whole_names(page, address, name):
+    page.set_viewport_size({"width": 1280, "height": 720})
+    page.goto(f"{address}{name}.html")
+    names = page.locator(".tsnb-row [role=rowheader] span")
+    names.first.wait_for()
+    assert not any(names.evaluate_all("all => all.map(name => name.scrollWidth > name.clientWidth)"))
+    assert page.locator(".navbar-logo").first.is_visible()
+
+
+def test_printed_text_follows_the_dark_theme(page, address):
+    from playwright.sync_api import expect
+
+    page.emulate_media(color_scheme="dark")
+    page.goto(f"{address}lessons/{LESSONS[0]}.html")
+    expect(page.locator("pre.output").first).to_have_css("color", "rgb(227, 230, 234)")
 
 
 def test_the_home_page_shows_the_scores_of_a_real_backtest(page, address):
@@ -172,9 +203,10 @@ def test_no_download_needs_a_name_from_a_hidden_cell(pages, tmp_path):
     assert check.returncode == 0
 
 
-def test_a_downloaded_lesson_runs_in_jupyter(page, address, tmp_path):
+def test_a_downloaded_lesson_runs_in_jupyter(page, address, tmp_path, monkeypatch):
     from nbclient import NotebookClient
 
+    monkeypatch.delenv("MPLBACKEND", raising=False)  # the kernel would inherit it, and show no plots
     page.goto(f"{address}lessons/{LESSONS[0]}.html")
     with page.expect_download() as download:
         page.get_by_role("link", name="Download this lesson").click()
