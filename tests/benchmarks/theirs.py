@@ -69,14 +69,22 @@ def monthly(model, frame, folds, refit=True):
     return (made.y - made[repr(model)]).abs().mean(), made[repr(model)]
 
 
-def arima(frame, folds, jobs, refit=True, **method):
+def arima(frame, folds, jobs, refit=True):
     from statsforecast.models import ARIMA
 
-    return monthly(ARIMA((0, 1, 1), 12, (0, 1, 1), **method), frame, folds, refit)[1]
+    return monthly(ARIMA((0, 1, 1), 12, (0, 1, 1)), frame, folds, refit)[1]
 
 
-# Its default, which is timed, is quicker but stops short of the likelihood's maximum.
-arima_check = partial(arima, jobs=1, method="ML")
+def arima_check(frame, folds, refit=True):
+    "statsmodels' forecasts. statsforecast stops short of the likelihood's maximum here, so its own differ."
+    from statsmodels.tsa.statespace.sarimax import SARIMAX
+
+    model = partial(SARIMAX, order=(0, 1, 1), seasonal_order=(0, 1, 1, 12), concentrate_scale=True)
+    histories = [frame.y.to_numpy(float)[: -12 - k] for k in reversed(range(folds))]
+    fits = [model(y if refit else histories[0], simple_differencing=True).fit(disp=False) for y in histories]
+    return [model(y).filter(fit.params).forecast(12) for y, fit in zip(histories, fits, strict=True)]
+
+
 arima_once, arima_once_check = partial(arima, refit=False), partial(arima_check, refit=False)
 
 
