@@ -59,6 +59,12 @@ def redraw(end):
     axes["S"].plot(bt.score("rmse", by="step").rmse.unstack("model"))
     plt.show()
 """
+BARE = """
+import ipywidgets
+slider, label = ipywidgets.IntSlider(50), ipywidgets.HTML("50")
+slider.observe(lambda change: setattr(label, "value", str(change.new)), "value")
+ipywidgets.VBox([slider, label])
+"""
 ARM = """([selector, event]) => {
     const drawn = () => {
         const node = document.querySelector(selector);
@@ -134,6 +140,8 @@ def main():
             print(f"{name:18}{cells}   {interact[0] / slower:.1f}", flush=True)
             if name in ("airline", "bike") and (slower > MOST_MS or interact[0] < LEAST_GAIN * slower):
                 missed.append(name)
+        bare, _ = by_key(notebook, BARE, ".widget-html-content")
+        print(f"The floor on this machine: a slider that only sets a label through the kernel takes {bare:.0f} ms.")
         notebook.close()
     if missed:
         sys.exit(f"The target was missed on: {', '.join(missed)}.")

@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['too_few_rows', 'factors', 'OnFeatures', 'Linear']
 
-# %% ../../nbs/api/23_linear.ipynb #52915e34
+# %% ../../nbs/api/23_linear.ipynb #5e1081a5
 from collections.abc import Hashable, Iterator, Sequence
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,9 @@ from ..messages import counted
 from .protocol import Model, Origins, Task, Trained, Windows, criteria, with_normal_quantiles
 from ..specs import Array, settle, spec
 
-# %% ../../nbs/api/23_linear.ipynb #e0339b1d
+_BLOCK = 40_000  # values taken in at once: few enough to stay in the processor's cache
+
+# %% ../../nbs/api/23_linear.ipynb #1c7f673d
 def too_few_rows(design: Design, found: int, needed: int) -> str:
     "Why a regression can't be fitted on a window."
     warm_up = f" after a warm-up of {counted(design.history.reach, 'step')}" * design.reads_history
@@ -34,25 +37,28 @@ def factors(design: Design, windows: Windows) -> Iterator[tuple[Array, int] | Va
     from scipy.linalg.lapack import dtpqrt
 
     width = len(design.names) + 2
-    empty = np.zeros((width, width), order="F")
+    empty, block = np.zeros((width, width), order="F"), max(_BLOCK // width, width)
+
+    def with_rows(R: Array, cells: Array) -> Array:
+        rows = np.ones((len(cells), width), order="F")
+        rows[:, 1:-1], rows[:, -1] = design.rows(cells), design.data.values[cells]
+        design.require(cells, rows[:, 1:-1])
+        return dtpqrt(0, min(width, 16), R, rows, overwrite_b=True)[0]
+
     R, n, reached = empty, 0, (-1, 0, 0)
     for series, start, stop in zip(windows.series.tolist(), windows.start.tolist(), windows.stop.tolist(), strict=True):
         if reached[:2] != (series, start) or reached[2] > stop:
             R, n, reached = empty, 0, (series, start, start)
         cells = design.training_cells(np.array([series]), np.array([reached[2]]), np.array([stop]))
-        rows = np.ones((len(cells), width), order="F")
-        rows[:, 1:-1], rows[:, -1] = design.rows(cells), design.data.values[cells]
         try:
-            design.require(cells, rows[:, 1:-1])
+            R = reduce(with_rows, (cells[k : k + block] for k in range(0, len(cells), block)), R)
         except ValueError as error:
             yield error
             continue
-        if len(cells):
-            R = dtpqrt(0, min(width, 16), R, rows, overwrite_b=True)[0]
         n, reached = n + len(cells), (series, start, stop)
         yield R, n
 
-# %% ../../nbs/api/23_linear.ipynb #e2928770
+# %% ../../nbs/api/23_linear.ipynb #b8d4e5bc
 def _independent(R: Array) -> tuple[Array, Array]:
     "The columns that add something to those before them, and their factor with the target last."
     kept = np.arange(len(R))
@@ -160,7 +166,7 @@ class _LeastSquares(OnFeatures):
         kept = _independent(next(factors(self.design, one))[0])[0]  # type: ignore[index]
         return OLS(self.design.data.values[cells], table.iloc[:, kept]).fit()
 
-# %% ../../nbs/api/23_linear.ipynb #6b90c2b7
+# %% ../../nbs/api/23_linear.ipynb #d109b35b
 @spec
 class Linear(Model):
     "Least squares with an intercept. With lags it forecasts recursively. Its `.estimator` is a statsmodels OLS result."

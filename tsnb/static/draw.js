@@ -6,7 +6,7 @@ function filled(node, attributes, children) {
     else if (name === "style") node.style.cssText = value;
     else if (value != null && value !== false) node.setAttribute(name, value);
   }
-  fill(node, children);
+  if (children.length) fill(node, children);
   return node;
 }
 
@@ -15,10 +15,25 @@ export function fill(node, ...children) {
   node.replaceChildren(...children.flat(Infinity).filter((child) => child != null && child !== false));
 }
 
-/** The same, but only if they differ: that saves a layout, and keeps what the reader has selected. */
+/** Change only what differs, so that the browser lays out and paints less, and a reader's selection stays. */
+function match(node, fresh) {
+  if (node.isEqualNode(fresh)) return;
+  if (node.nodeName !== fresh.nodeName || !node.attributes) return node.replaceWith(fresh);
+  for (const name of node.getAttributeNames()) if (!fresh.hasAttribute(name)) node.removeAttribute(name);
+  for (const { name, value } of fresh.attributes) if (node.getAttribute(name) !== value) node.setAttribute(name, value);
+  matchAll(node, [...fresh.childNodes]);
+}
+
+function matchAll(node, fresh) {
+  const old = [...node.childNodes];
+  for (const spare of old.splice(fresh.length)) spare.remove();
+  for (const [i, child] of old.entries()) match(child, fresh[i]);
+  node.append(...fresh.slice(old.length));
+}
+
+/** As `fill`, but reusing the nodes that are there. It suits only children without listeners. */
 export function refill(node, ...children) {
-  const fresh = html("div", {}, children);
-  if (fresh.innerHTML !== node.innerHTML) fill(node, [...fresh.childNodes]);
+  matchAll(node, [...html("div", {}, children).childNodes]);
 }
 
 export function html(tag, attributes = {}, ...children) {

@@ -108,7 +108,7 @@ export function createFigure(parent, can, report) {
     const size = sizes.get(canvas.parentNode);
     if (!size?.width || !scene.series) return; // not on the page yet
     frame = chartFrame(scene, size.width, size.height);
-    fill(marks, chartMarks(frame, scene, can));
+    refill(marks, chartMarks(frame, scene, can));
     for (const { canvas, draw } of breakdowns) draw(scene, sizes.get(canvas.parentNode) ?? { height: 0 });
   }
 

@@ -8,6 +8,7 @@ import {
   linePath,
   nearest,
   number,
+  refill,
   roundTicks,
   scale,
   svg,
@@ -105,7 +106,7 @@ export function createBreakdown(key, tooltip, report) {
     const range = scoreRange(scores.rows, key);
     const above = scores.rows.filter((row) => row[key].some((score) => score > range[1])).length;
     canvas.setAttribute("aria-label", title);
-    fill(heading, title, series.count > 1 && ", all series", above > 0 && ` · ${above} off the scale`);
+    refill(heading, title, series.count > 1 && ", all series", above > 0 && ` · ${above} off the scale`);
     const values = valueTicks(range, height > 90 ? 3 : 2);
     if (height < 60) values.ticks.splice(1, values.ticks.length - 2); // only the two ends have room
     const [left, right, bottom] = [Math.max(values.room + 6, 28), width - 4, height - 17];
@@ -118,7 +119,7 @@ export function createBreakdown(key, tooltip, report) {
     // One-step forecasts have one score, which is ruled across the others for comparison.
     const line = (row) => (key === "step" && row.dashed ? xs.map(() => row.step[0]) : row[key]);
     drawn = { x, scores, fold };
-    fill(
+    refill(
       canvas,
       key === "fold" &&
         fold != null &&
