@@ -19,6 +19,7 @@ from typing import Any
 from .specs import T
 
 _QUIET = 2.0  # seconds of work before a progress bar appears
+_WEIGH_EVERY = 0.05  # seconds between asking whether workers would pay, which takes longer than a small fit
 _START_UP = 1.5  # seconds that new worker processes take to import what they need
 
 # %% ../nbs/api/41_workers.ipynb #55ff90f2
@@ -79,9 +80,11 @@ def _pays(timings: list[tuple[float, float]], left: int, piece: Any) -> bool:
 def work_through(do: Callable[[Any, bool], T], pieces: Iterable[Any], total: int, jobs: int | None) -> Iterator[T]:
     "`do(piece, in_a_worker)` for each of `total` pieces, in order."
     above, pieces, done = _report.get() or (lambda _: None), iter(pieces), 0
-    timings: list[tuple[float, float]] = []
+    timings, weighed = list[tuple[float, float]](), perf_counter()
     for piece in pieces:
-        if _pays(timings, total - done, piece) if jobs is None else jobs != 1 and total > 1:
+        if due := perf_counter() - weighed > _WEIGH_EVERY:
+            weighed = perf_counter()
+        if (due and _pays(timings, total - done, piece)) if jobs is None else jobs != 1 and total > 1:
             import joblib
 
             calls = (joblib.delayed(do)(each, True) for each in chain([piece], pieces))
