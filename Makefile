@@ -32,6 +32,7 @@ docs: $(VENV)/.dev  ## Run every notebook and build the site in _docs/; PAGES=le
 
 bench: $(VENV)/.dev $(VENV)-peers/.ready  ## Time tsnb beside its peers, then every feature, then the explorer
 	$(BIN)/python tests/benchmarks/peers.py $(abspath $(VENV))-peers/bin/python
+	$(VENV)-peers/bin/python tests/benchmarks/accuracy_m3.py
 	$(BIN)/python tests/benchmarks/features.py
 	$(BIN)/python tests/benchmarks/gesture.py
 
@@ -54,7 +55,7 @@ $(VENV)/.dev: $(SETUP) | $(BIN)/uv
 $(VENV)-peers/.ready: $(SETUP) | $(BIN)/uv
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(@D)
 	grep -E '^(lightgbm|scikit-learn)==' constraints.txt > $(@D)/same.txt
-	$(INSTALL) --python $(@D) mlforecast scalecast skforecast statsforecast utilsforecast -r $(@D)/same.txt
+	$(INSTALL) --python $(@D) -e . mlforecast scalecast skforecast statsforecast utilsforecast -r $(@D)/same.txt
 	touch $@
 
 $(VENV)-oldest/.ready: $(SETUP) | $(BIN)/uv

@@ -55,6 +55,9 @@ def timed(run, model, rows):
 
 
 def main():
+    if "TSNB_TEST_DATA" not in os.environ:
+        print("M3 Monthly skipped: set TSNB_TEST_DATA")
+        return 0
     rows, passed = sample(), True
     print(f"{rows.series.nunique()} series\n{'':<36}{'MASE':>8}{'peer':>8}{'ratio':>8}{'CPU s':>8}{'peer':>8}")
     for model, peer, limit in PAIRS:
