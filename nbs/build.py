@@ -209,6 +209,8 @@ def main(parts):
     quarto = shlex.split(os.environ.get("QUARTO") or "quarto")
     if not shutil.which(quarto[0]):
         sys.exit(NO_QUARTO)
+    if parts and not (DOCS / "index.html").exists():  # a page's menu is made from all the others
+        sys.exit("There is no site yet to redo pages of. Run `make docs` without PAGES first.")
     patterns = ["lessons/*.ipynb", "guides/*.ipynb", "index.ipynb", "api/*.ipynb"]  # the slowest first
     notebooks = [path for pattern in patterns for path in sorted(NBS.glob(pattern))]
     chosen = [path for path in notebooks if not parts or any(part in str(path.relative_to(NBS)) for part in parts)]
