@@ -4,10 +4,11 @@ import json
 import os
 import re
 import secrets
+import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import nbformat
@@ -16,6 +17,18 @@ SETTINGS = {
     "@jupyterlab/apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
     "@jupyterlab/docmanager-extension/plugin": {"autosave": False},
 }
+
+
+def listening(process, runtime):
+    """What a Jupyter server says of itself, once it answers, or None if it ends. It says it before it listens."""
+    while process.poll() is None:
+        for file in runtime.glob("jpserver-*.json"):
+            with suppress(json.JSONDecodeError, ConnectionRefusedError):
+                server = json.loads(file.read_text())
+                socket.create_connection(("127.0.0.1", server["port"])).close()
+                return server
+        time.sleep(0.1)
+    return None
 
 
 @contextmanager
@@ -36,10 +49,9 @@ def jupyter_server(folder):
         command = [sys.executable, "-m", "jupyterlab", *options]
         process = subprocess.Popen(command, cwd=folder / "notebooks", env=env, stdout=log, stderr=log)
     try:
-        while not (started := [f for f in (folder / "runtime").glob("jpserver-*.json") if f.stat().st_size]):
-            assert process.poll() is None, (folder / "server.log").read_text()
-            time.sleep(0.1)
-        yield json.loads(started[0].read_text())
+        server = listening(process, folder / "runtime")
+        assert server, (folder / "server.log").read_text()
+        yield server
     finally:
         process.terminate()
         process.wait(30)

@@ -5,13 +5,13 @@ import os
 import socket
 import subprocess
 import sys
-import time
 import urllib.request
 from pathlib import Path
 
 import nbformat
 import pytest
 from jupyterlab.labapp import LabApp
+from lab import listening
 
 from tsnb.cli import main
 
@@ -95,9 +95,7 @@ def test_jupyterlab_serves_the_notebook(tmp_path):
     homes = {f"JUPYTER_{kind}_DIR": str(tmp_path / kind) for kind in ("CONFIG", "DATA", "RUNTIME")}
     server = subprocess.Popen(command, cwd=tmp_path, env=os.environ | homes | {"JUPYTER_TOKEN": "test"})
     try:
-        while not list(tmp_path.glob("RUNTIME/jpserver-*.json")):
-            assert server.poll() is None
-            time.sleep(0.1)
+        assert listening(server, tmp_path / "RUNTIME")
         get = urllib.request.build_opener(urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor()).open
         assert "/lab/tree/airline.ipynb" in get(f"http://127.0.0.1:{port}/?token=test", timeout=60).url
         served = json.load(get(f"http://127.0.0.1:{port}/api/contents/airline.ipynb?token=test", timeout=60))
