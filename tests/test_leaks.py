@@ -81,7 +81,7 @@ CLEAN = {
 }
 
 
-@pytest.mark.parametrize("holes", [False, True])
+@pytest.mark.parametrize("holes", [pytest.param(False, marks=pytest.mark.slow), True])
 @pytest.mark.parametrize("dropping", [False, True])
 def test_no_miss_and_no_false_alarm(holes, dropping):
     def prepare(f):

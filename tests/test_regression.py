@@ -191,6 +191,7 @@ BIKE_CV = Rolling(3000, 3, window=10000, fit_gap=48)
 LOSSES = [{"loss": loss} for loss in ("squared_error", "poisson", "absolute_error")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("loss", LOSSES + [{"loss": "quantile", "quantile": q} for q in (0.05, 0.5, 0.95)], ids=str)
 def test_bike_fold_scores_equal_plain_scikit_learn(bike_rows, loss):
     data, features, X, y = bike_rows
@@ -208,6 +209,7 @@ def test_bike_fold_scores_equal_plain_scikit_learn(bike_rows, loss):
         assert scores.mape.mean() == pytest.approx(100 * R["bike"]["mape"], rel=0.05)
 
 
+@pytest.mark.slow
 def test_bike_band_covers_less_than_it_promises(bike_rows):
     data, features, *_ = bike_rows
     bt = tsnb.backtest(

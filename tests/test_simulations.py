@@ -39,6 +39,7 @@ def rejection_rate(setup, trials, handicap=1.0):
     return np.mean(np.array(p_values) < 0.05)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("setup", SETUPS)
 def test_equal_models_are_rarely_called_different(setup):
     assert 0.02 <= rejection_rate(setup, 1000) <= 0.08
