@@ -30,9 +30,9 @@ export: $(VENV)/.dev  ## Write tsnb/ from the notebooks
 docs: $(VENV)/.dev  ## Run every notebook and build the site in _docs/; PAGES=lessons/03 redoes some only
 	$(BIN)/python nbs/build.py $(PAGES)
 
-bench: $(VENV)/.dev $(VENV)-peers/.ready  ## Time tsnb beside its peers, then every feature, then the explorer
+bench: $(VENV)/.dev $(VENV)-peers/.ready $(VENV)-m3/.ready  ## Time tsnb beside its peers, then every feature, then the explorer
 	$(BIN)/python tests/benchmarks/peers.py $(abspath $(VENV))-peers/bin/python
-	$(VENV)-peers/bin/python tests/benchmarks/accuracy_m3.py
+	$(VENV)-m3/bin/python tests/benchmarks/accuracy_m3.py
 	$(BIN)/python tests/benchmarks/features.py
 	$(BIN)/python tests/benchmarks/gesture.py
 
@@ -55,7 +55,13 @@ $(VENV)/.dev: $(SETUP) | $(BIN)/uv
 $(VENV)-peers/.ready: $(SETUP) | $(BIN)/uv
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(@D)
 	grep -E '^(lightgbm|scikit-learn)==' constraints.txt > $(@D)/same.txt
-	$(INSTALL) --python $(@D) -e . mlforecast scalecast skforecast statsforecast utilsforecast -r $(@D)/same.txt
+	$(INSTALL) --python $(@D) mlforecast scalecast skforecast statsforecast utilsforecast -r $(@D)/same.txt
+	touch $@
+
+# Both sides in one process. It is apart from the peers' environment, where tsnb's requirements would hold scalecast back.
+$(VENV)-m3/.ready: $(SETUP) | $(BIN)/uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(@D)
+	$(INSTALL) --python $(@D) -e . statsforecast
 	touch $@
 
 $(VENV)-oldest/.ready: $(SETUP) | $(BIN)/uv
